@@ -1,0 +1,1 @@
+"""Suites, folds, the runner, the result store and the command line."""

@@ -1,0 +1,1 @@
+"""milbench timed beside its peers."""

@@ -1,0 +1,1 @@
+"""Bag-space methods compare whole bags by a distance or a kernel."""

@@ -1,0 +1,1 @@
+"""Public building blocks: distances, kernels, vocabularies, embeddings and solvers."""

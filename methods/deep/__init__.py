@@ -1,0 +1,1 @@
+"""Networks that pool instances, and their one trainer."""

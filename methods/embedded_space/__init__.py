@@ -1,0 +1,1 @@
+"""Embedded-space methods map each bag to one vector."""

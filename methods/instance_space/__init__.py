@@ -1,0 +1,1 @@
+"""Instance-space methods score instances and aggregate the scores."""

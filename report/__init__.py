@@ -1,0 +1,1 @@
+"""Tidy tables in; statistics, figures and one page out."""

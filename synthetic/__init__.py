@@ -1,0 +1,1 @@
+"""Scenario generators and their registry."""
