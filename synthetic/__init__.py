@@ -1,1 +1,7 @@
 """Scenario generators and their registry."""
+
+from .registry import SCENARIOS, Scenario, generate, register
+from .sampling import Bag, sample_dataset
+from .settings import Between
+
+__all__ = ["SCENARIOS", "Bag", "Between", "Scenario", "generate", "register", "sample_dataset"]
