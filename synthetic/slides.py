@@ -28,12 +28,12 @@ def cohort(
     classes: Annotated[int, Between(2, 3)] = 2,
     slides: BagCount = 60,
     patients: Annotated[int | None, Between(2, 100_000)] = None,
-    test_slides: BagCount = 42,
+    test_slides: BagCount = 48,
     patches: Annotated[int, Between(10, 1_000_000)] = 150,
     features: Annotated[int, Between(1, 8192)] = 32,
     contrast: Annotated[float, Between(0.0, 100.0)] = 1.0,
 ) -> tuple[Dataset, Dataset]:
-    """Slides with patients, patch coordinates, a stain shift per patient and lesions over 1-20% of the tissue.
+    """Slides with patients, coordinates, a stain shift per patient and lesions over 1-20% of the tissue.
 
     Two classes are normal and tumour; three are subtypes, each with a lesion of its own. A lesion moves
     every feature by `contrast`, up or down. By default a patient has two slides. The test cohort has
@@ -44,10 +44,11 @@ def cohort(
         raise InputError(
             f"slides: patients must be from {classes} (classes) to {slides} (slides), not {patients}."
         )
-    if (slides + test_slides) * patches > _MOST_PATCHES or patches * features > _MOST_VALUES_PER_SLIDE:
+    total, values = (slides + test_slides) * patches, patches * features
+    if total > _MOST_PATCHES or values > _MOST_VALUES_PER_SLIDE:
         raise InputError(
             f"slides: the limits are {_MOST_PATCHES:,} patches in all and {_MOST_VALUES_PER_SLIDE:,} values "
-            f"a slide, but these settings give {(slides + test_slides) * patches:,} and {patches * features:,}."
+            f"a slide, but these settings give {total:,} and {values:,}."
         )
     tissue = rng.normal(0, _TISSUE_SPREAD, (TISSUE_KINDS, features))
     signatures = contrast * rng.choice((-1, 1), (classes, features))
@@ -84,8 +85,7 @@ class _CohortMaker:
             bags=Bags(map(Slide.load, bags) if fits_in_memory else bags),
             labels=np.array(names)[codes],
             ids=numbered(part, slides),
-            # Patients are renumbered, or their numbers would spell out their classes.
-            groups=rng.permutation(numbered(f"{part}-patient", patients))[owners],
+            groups=numbered(f"{part}-patient", patients)[owners],
             instance_labels=masks,
             coords=[(PATCH_SIZE * grid).astype(np.int32) for grid in cells],
             positive="tumour" if "tumour" in names else None,
