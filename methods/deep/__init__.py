@@ -1,1 +1,1 @@
-"""Networks that pool instances, and their one trainer."""
+"""Networks: an instance encoder, an aggregator that pools each bag, and one trainer for all."""

@@ -1,0 +1,43 @@
+"""Gated attention pooling."""
+
+import torch
+from torch import Tensor, nn
+
+from ..registry import register
+from .classifier import NetworkClassifier
+from .dropout import Dropout
+from .network import Network, Shape
+
+
+class GatedAttention(Network):
+    """Weights are a softmax over the bag of w·(tanh(Vh) ⊙ sigmoid(Uh)), with one w per branch."""
+
+    def __init__(self, shape: Shape, branches: int = 1) -> None:
+        super().__init__(shape)
+        self.gates = nn.Linear(shape.hidden, 2 * shape.attention)  # V above U, so one product serves both
+        self.scorer = nn.Linear(shape.attention, branches)
+
+    def heads(self, hidden: Tensor, dropout: Dropout) -> list[Tensor]:
+        content, gate = self.gates(hidden).chunk(2, dim=1)
+        return [self.scorer(dropout(content.tanh() * gate.sigmoid(), "gates", times=2))]
+
+    def attention(self, values: Tensor) -> Tensor:
+        """The raw attention, before the softmax: a column per branch."""
+        return values[..., self.shape.classes : self.shape.classes + self.scorer.out_features]
+
+    def weights(self, values: Tensor, padding: Tensor) -> Tensor:
+        return self.attention(values).masked_fill(padding, -torch.inf).softmax(dim=1)
+
+
+@register(
+    "abmil",
+    family="deep",
+    citation="Ilse, Tomczak, Welling 2018",
+    departures="CLAM's layers and training, without instance clustering. Features are standardised. "
+    "The standard protocol sizes the network, batch and schedule to the data.",
+)
+class ABMIL(NetworkClassifier):
+    """Gated attention over the instances: CLAM without instance clustering."""
+
+    def _network(self, shape: Shape) -> Network:
+        return GatedAttention(shape)
