@@ -1,8 +1,13 @@
 """Gated attention pooling."""
 
+from collections.abc import Iterable
+from typing import Any, cast
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ...datasets.errors import InputError
 from ..registry import register
 from .classifier import NetworkClassifier
 from .dropout import Dropout
@@ -29,6 +34,26 @@ class GatedAttention(Network):
         return self.attention(values).masked_fill(padding, -torch.inf).softmax(dim=1)
 
 
+class AttentionClassifier(NetworkClassifier):
+    """A classifier around `GatedAttention`, which can show where it looked."""
+
+    def attention(self, bags: Iterable[Any], branch: Any = None) -> list[np.ndarray]:
+        """The raw attention (before the softmax) of each instance of each bag.
+
+        Where each class has a branch, it is that of the class `branch`, by default the predicted one.
+        """
+        bags, labels = self._checked(bags), self.coded_classes_.tolist()
+        if branch is not None and branch not in labels:
+            raise InputError(
+                f"The branch {branch!r} is not among the classes: {', '.join(map(str, labels))}."
+            )
+        network, maps = cast(GatedAttention, self.network_), []
+        for values, logits in self._outputs(bags):
+            code = int(logits.argmax()) if branch is None else labels.index(branch)
+            maps.append(network.attention(values).expand(-1, len(labels))[:, code].numpy().copy())
+        return maps
+
+
 @register(
     "abmil",
     family="deep",
@@ -36,7 +61,7 @@ class GatedAttention(Network):
     departures="CLAM's layers and training, without instance clustering. Features are standardised. "
     "The standard protocol sizes the network, batch and schedule to the data.",
 )
-class ABMIL(NetworkClassifier):
+class ABMIL(AttentionClassifier):
     """Gated attention over the instances: CLAM without instance clustering."""
 
     def _network(self, shape: Shape) -> Network:

@@ -7,10 +7,10 @@ from torch import Tensor, nn
 from torch.nn.functional import one_hot, softplus
 
 from ..registry import register
-from .abmil import GatedAttention
-from .classifier import COUNT, NetworkClassifier, Range
+from .abmil import AttentionClassifier, GatedAttention
 from .dropout import Dropout
 from .network import Network, Shape
+from .recipe import COUNT, RANGES, SHARE, Range
 
 
 class ClusteredAttention(GatedAttention):
@@ -40,7 +40,7 @@ class ClusteredAttention(GatedAttention):
         margins = outputs[..., 1::2] - outputs[..., ::2]
 
         true = one_hot(y, classes).unsqueeze(1).to(values.dtype)
-        top, bottom = shares * true / 2, shares * true / 2
+        top = bottom = shares * true / 2
         if self.subtyping:
             top, bottom = (top + shares * (1 - true)) / classes, bottom / classes
         top_target = (2 * true - 1).expand_as(top)
@@ -61,7 +61,7 @@ class ClusteredAttention(GatedAttention):
         return ends, (ranks < counts) / counts.clamp(min=1)
 
 
-class CLAM(NetworkClassifier):
+class CLAM(AttentionClassifier):
     """The settings that both forms of CLAM add.
 
     Settings:
@@ -75,10 +75,7 @@ class CLAM(NetworkClassifier):
     subtyping: bool | None = None
 
     choices: ClassVar[dict[str, tuple[Any, ...]]] = {"subtyping": (None, True, False)}
-    ranges: ClassVar[dict[str, Range]] = NetworkClassifier.ranges | {
-        "k": COUNT,
-        "bag_weight": Range("above 0 and at most 1", lambda value: 0 < value <= 1),
-    }
+    ranges: ClassVar[dict[str, Range]] = RANGES | {"k": COUNT, "bag_weight": SHARE}
 
     def _clustered(self, shape: Shape, branches: int) -> Network:
         subtyping = shape.classes > 2 if self.subtyping is None else self.subtyping

@@ -1,46 +1,47 @@
 """The scikit-learn face of every network."""
 
 import copy
-import math
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
-from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, fields
+from numbers import Real
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from sklearn.utils.metaestimators import available_if
 from torch import Tensor
 
 from ...datasets.bags import Bags
 from ...datasets.errors import InputError
-from ...datasets.splitting import assign_folds, possible_folds
 from ..base import BagClassifier
 from ..blocks.scaling import SCALINGS, Scaler, fit_scaler
 from .feed import Feed, scaled, scaled_width
-from .hardware import find_device, has_bfloat16, spare_bytes
+from .hardware import find_device, spare_bytes, threads_for, training_dtype
+from .holdout import given_validation, hold_out
 from .network import Network, Shape
 from .passes import instance_values
-from .recipe import Recipe, standard_recipe
+from .recipe import RANGES, Range, Recipe, standard_recipe
 from .trainer import Trainer
 
-
-class Range(NamedTuple):
-    """The numbers that a setting may take."""
-
-    wording: str
-    allows: Callable[[Any], bool]
-
-
-COUNT = Range("a whole number from 1 up", lambda value: isinstance(value, Integral) and value >= 1)
-_HELD_OUT_FOLDS = 6
-_BFLOAT16_FROM = 5e7  # multiplications in a step's first layer; under this, casting costs what it saves
 _GLOBAL_GENERATOR = threading.Lock()
 
 
 class NetworkClassifier(BagClassifier):
-    """A classifier around a `Network`. Subclasses write `_network`."""
+    """A classifier around a `Network`. Subclasses write `_network`.
+
+    Settings:
+        class_weight: bags are drawn in proportion to their class's weight.
+        scaling: "standard", "range", "common", or None to leave the features as they are.
+        device: "auto" is a GPU if there is one.
+        precision: of the products in training. "auto" is bfloat16 for large steps on hardware that has
+            it, else float32. Weights and predictions are always float32.
+        hidden ... gradient_share: see `Recipe`. None leaves each to the protocol.
+
+    Attributes:
+        network_: the trained `Network`, on the CPU.
+        scaler_: maps a bag to the network's input.
+        losses_: the held-out loss after each epoch.
+    """
 
     class_weight: str | dict[Any, float] | None = "balanced"
     scaling: str | None = "standard"
@@ -62,12 +63,17 @@ class NetworkClassifier(BagClassifier):
         "scaling": (*SCALINGS, None),
         "precision": ("auto", "float32", "bfloat16"),
     }
-    ranges: ClassVar[dict[str, Range]] = {}
+    ranges: ClassVar[dict[str, Range]] = RANGES
 
     def _network(self, shape: Shape) -> Network:
         raise NotImplementedError
 
     def fit(self, bags: Iterable[Any], y: Any, groups: Any = None, validation: Any = None) -> Self:
+        """Learn from bags and their labels.
+
+        Training stops on `validation`, a pair (bags, labels) that is never trained on. Without it, it
+        stops on a part of `bags` that separates none of the `groups`.
+        """
         self._validation = validation
         try:
             return super().fit(bags, y, groups)
@@ -78,45 +84,74 @@ class NetworkClassifier(BagClassifier):
         """Shape (bags, classes), in the order of `classes_`."""
         return torch.from_numpy(self._sorted(self._scores(self._checked(bags)))).softmax(dim=1).numpy()
 
-    def _fit(self, bags: Bags, y: np.ndarray, groups: np.ndarray | None) -> None:
-        device = find_device(self.device)
-        recipe = Recipe() if self.protocol == "paper" else standard_recipe(bags.sizes)
-        typed = {name: getattr(self, name) for name in asdict(recipe)}
-        recipe = replace(recipe, **{name: value for name, value in typed.items() if value is not None})
-        self.scaler_ = fit_scaler(bags, self.scaling)
-        shape = Shape(
-            scaled_width(self.scaler_),
-            recipe.hidden,
-            recipe.attention_width,
-            self.n_classes_,
-            self.positive_code_,
-        )
-        with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(self.seed_)
-            network = self._network(shape)
-        work = recipe.batch_size * bags.sizes.mean() * shape.features * shape.hidden
-        dtype = torch.bfloat16 if work >= _BFLOAT16_FROM and has_bfloat16(device) else torch.float32
-        feed = Feed(bags, y, self.scaler_, device, dtype, spare_bytes(device))
-        held = np.zeros(len(y), bool)
-        if possible_folds(y, groups, _HELD_OUT_FOLDS) >= 3:
-            held = assign_folds(y, groups, _HELD_OUT_FOLDS, self.seed_) == 0
-        trainer = Trainer(network.to(device), feed, self._bag_weights(y), recipe, self.seed_)
-        losses = trainer.run(np.flatnonzero(~held), np.flatnonzero(held))
-        trainer.anneal(np.arange(len(y)), math.ceil(recipe.final_share * len(losses)))
-        self.params_ |= {"epochs": len(losses), "best_epoch": int(np.argmin(losses)) + 1 if losses else 0}
-        self.network_ = network.cpu()
+    def check_settings(self) -> None:
+        super().check_settings()
+        find_device(self.device)
+        for name, allowed in self.ranges.items():
+            value = getattr(self, name)
+            if value is None and getattr(type(self), name) is None:
+                continue
+            if not (isinstance(value, Real) and allowed.allows(value)):
+                raise InputError(f"{name} must be {allowed.wording}, not {value!r}.")
 
-    def _values(self, bags: Bags) -> Iterator[Tensor]:
-        for bag in bags:
-            with torch.no_grad():
-                yield instance_values(self.network_, scaled(bag, self.scaler_))
+    def build(self, shape: Shape, seed: int = 0) -> Network:
+        """An untrained network. Layers draw from PyTorch's global generator, which is put back after."""
+        with _GLOBAL_GENERATOR, torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            return self._network(shape).float().eval()
+
+    def restore(self, network: Network, scaler: Scaler, classes: np.ndarray, n_features: int) -> Self:
+        """Become fitted with a network trained before, whose outputs are `classes` in that order."""
+        positive = network.shape.positive
+        self._set_classes(classes, None if positive is None else classes[positive])
+        self.network_, self.scaler_, self.n_features_in_, self.params_ = network, scaler, n_features, {}
+        return self
+
+    def _fit(self, bags: Bags, y: np.ndarray, groups: np.ndarray | None) -> None:
+        validation = given_validation(self._validation, self.coded_classes_, bags.n_features)
+        recipe, device = self._recipe(bags.sizes), find_device(self.device)
+        self.scaler_ = fit_scaler(bags, self.scaling) if self.scaling else unscaled(bags.n_features)
+        width = scaled_width(self.scaler_)
+        shape = Shape(width, recipe.hidden, recipe.attention_width, self.n_classes_, self.positive_code_)
+        work = recipe.batch_size * bags.sizes.mean() * width * recipe.hidden
+        dtype = training_dtype(self.precision, device, work)
+        feed = Feed(bags, y, self.scaler_, device, dtype, spare_bytes(device))
+        network = self.build(shape, self.seed_).to(device)
+        trainer = Trainer(network, feed, self._bag_weights(y), recipe, self.seed_)
+        with threads_for(work):
+            if validation is None:
+                trainer.run_on_own(hold_out(y, groups, self.seed_))
+            else:
+                trainer.run_against(Feed(*validation, self.scaler_, device, dtype, spare_bytes(device) // 4))
+        self.network_, self.losses_ = network.cpu(), trainer.losses
+        self.params_ |= asdict(recipe) | trainer.history() | {"precision": str(dtype).removeprefix("torch.")}
+        if recipe.gradient_share < 1:
+            self.params_["cap_gradient"] = (
+                f"sampled from {recipe.gradient_share:.1%} of each step's instances"
+            )
+
+    def _recipe(self, sizes: np.ndarray) -> Recipe:
+        settings = {field.name: getattr(self, field.name) for field in fields(Recipe)}
+        typed = {name: value for name, value in settings.items() if value is not None}
+        return Recipe(**typed) if self.protocol == "paper" else standard_recipe(sizes, typed)
 
     def _scores(self, bags: Bags) -> np.ndarray:
-        logits = [
-            self.network_.logits(v[None].double(), torch.zeros(1, len(v), 1, dtype=torch.bool))
-            for v in self._values(bags)
-        ]
-        return torch.cat(logits).numpy()
+        return np.array([logits.numpy() for _, logits in self._outputs(bags)], dtype=np.float64)
 
     def _instance_scores(self, bags: Bags) -> list[np.ndarray]:
-        return [self.network_.instance_scores(v).numpy() for v in self._values(bags)]
+        return [self.network_.instance_scores(values).numpy() for values, _ in self._outputs(bags)]
+
+    def _outputs(self, bags: Bags) -> Iterator[tuple[Tensor, Tensor]]:
+        """Each bag's instance values and logits. Bags go one by one, so that none can affect another."""
+        device = find_device(self.device)
+        network = self.network_ if device.type == "cpu" else copy.deepcopy(self.network_).to(device)
+        for position in range(len(bags)):
+            with torch.no_grad():
+                values = instance_values(network, scaled(bags[position], self.scaler_).to(device))
+                padding = values.new_zeros((1, len(values), 1), dtype=torch.bool)
+                logits = network.logits(values[None], padding)[0]
+            yield values.cpu(), logits.cpu()
+
+
+def unscaled(n_features: int) -> Scaler:
+    return Scaler(np.zeros(n_features), np.ones(n_features))

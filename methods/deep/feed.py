@@ -12,18 +12,24 @@ from ...datasets.bags import Bags
 from ..blocks.scaling import Scaler
 
 _SCALING_ROWS = 256
+_LIMIT = 1e12  # a feature that barely varied in training can scale to anything; scores must stay finite
 
 
 def scaled(bag: Any, scaler: Scaler, dtype: torch.dtype = torch.float32) -> Tensor:
     """The bag after scaling, a few rows at a time, so that a slide is never held in float64."""
-    if bag.dtype == np.float32:  # twice as fast, and such a bag has no finer digits to lose
+    if bag.dtype == np.float32 and _suits_float32(scaler):
         centre, factor = scaler.centre.astype(np.float32), scaler.factor.astype(np.float32)
         scaler = Scaler(centre, factor, scaler.columns, scaler.basis)
     result = torch.empty((bag.shape[0], scaled_width(scaler)), dtype=dtype)
     for start in range(0, len(result), _SCALING_ROWS):
         rows = slice(start, start + _SCALING_ROWS)
         result[rows] = torch.from_numpy(scaler(bag[rows]))
-    return result
+    return result.clamp_(-_LIMIT, _LIMIT)
+
+
+def _suits_float32(scaler: Scaler) -> bool:
+    """float32 is twice as fast, but loses digits under a large offset and overflows on a tiny spread."""
+    return bool(scaler.factor.max() < _LIMIT and (np.abs(scaler.centre) * scaler.factor).max() < 100)
 
 
 def scaled_width(scaler: Scaler) -> int:

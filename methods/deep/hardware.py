@@ -1,10 +1,17 @@
-"""The device that a network runs on, and what it can do."""
+"""The device that a network runs on, and how to use it for a given amount of work.
+
+`work` is the number of multiplications in the first layer of one step.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
 from ...datasets.errors import InputError
 
 HOST_BYTES = 512 * 2**20
+_LARGE_WORK = 1e8  # under this, casting and waking threads cost about what they save
 
 
 def find_device(name: str | None) -> torch.device:
@@ -23,11 +30,25 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies bfloat16 itself. Emulation is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
-    return (
-        device.type == "cpu"
-        and torch.backends.mkldnn.is_available()
-        and torch.cpu._is_avx512_bf16_supported()
-    )
+    on_cpu = device.type == "cpu" and torch.backends.mkldnn.is_available()
+    return on_cpu and torch.cpu._is_avx512_bf16_supported()
+
+
+def training_dtype(precision: str, device: torch.device, work: float) -> torch.dtype:
+    if precision == "auto":
+        return torch.bfloat16 if work >= _LARGE_WORK and has_bfloat16(device) else torch.float32
+    return getattr(torch, precision)
+
+
+@contextmanager
+def threads_for(work: float) -> Iterator[None]:
+    """Small steps run on one thread, which also makes such a fit the same on any number of cores."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(before if work >= _LARGE_WORK else 1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def spare_bytes(device: torch.device) -> int:

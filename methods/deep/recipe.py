@@ -1,14 +1,29 @@
 """The sizes and schedule of a fit: the paper's, or one rule that follows the size of the data."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are the paper's. `NetworkClassifier` describes each setting."""
+    """The defaults are the paper's.
+
+    Attributes:
+        hidden: the width of the instance encoder.
+        attention_width: the width of each side of the gated attention.
+        batch_size: bags per step.
+        min_epochs: no early stop comes before this epoch.
+        max_epochs: the limit on all epochs, the final ones included.
+        patience: epochs without a lower held-out loss before training stops.
+        final_share: the share of `max_epochs` that follows the early stop. It trains on all bags, the
+            held-out ones too, while the learning rate falls to zero.
+        gradient_share: the share of a step's instances that the backward pass samples.
+    """
 
     hidden: int = 512
     attention_width: int = 256
@@ -23,26 +38,50 @@ class Recipe:
     gradient_share: float = 1.0
 
 
-X = dict(hidden=128, lr=3e-3, wd=1e-4, drop=0.25, steps=300, minf=0.33, final=0.5, bs=16, inst=100_000)
+def standard_recipe(sizes: np.ndarray, typed: dict[str, Any]) -> Recipe:
+    """The recipe for training bags of these sizes. Settings in `typed` win, and the rest follow them."""
+    paper, instances = Recipe(), int(sizes.sum())
+    hidden = typed.get("hidden", 64 * 2 ** sum(instances >= bound for bound in (15_000, 200_000, 1_000_000)))
+    fitting = min(max(16, len(sizes) / 16), 64, len(sizes) / 4, 1024 / sizes.mean())
+    batch_size = typed.get("batch_size", max(1, int(fitting)))
+    affordable = min(500 // math.ceil(len(sizes) / batch_size), 200_000 // instances)
+    max_epochs = typed.get("max_epochs", min(max(24, affordable), 90))
+    derived = {
+        "hidden": hidden,
+        "attention_width": max(1, hidden // 2),
+        "learning_rate": paper.learning_rate * paper.hidden / hidden * math.sqrt(min(batch_size, 64)),
+        "batch_size": batch_size,
+        "min_epochs": max_epochs // 3,
+        "max_epochs": max_epochs,
+        "patience": max(1, max_epochs // 5),
+        "final_share": 1 / 3,
+        "gradient_share": 1 / 8 if sizes.mean() >= 512 else 1.0,
+    }
+    return Recipe(**(derived | typed))
 
 
-def standard_recipe(sizes: np.ndarray) -> Recipe:
-    """The recipe for training bags of these sizes."""
-    instances = int(sizes.sum())
-    hidden = X["hidden"] if instances < 200_000 else 256 if instances < 1_000_000 else 512
-    batch_size = int(np.clip(min(max(X["bs"], len(sizes) / 16), len(sizes) / 4, 1024 / sizes.mean()), 1, 64))
-    steps = math.ceil(len(sizes) / batch_size)
-    max_epochs = max(20, min(X["steps"] // steps, X["inst"] // instances))
-    return Recipe(
-        hidden=hidden,
-        attention_width=hidden // 2,
-        dropout=X["drop"],
-        learning_rate=X["lr"] * (X["hidden"] / hidden) ** 2,
-        weight_decay=X["wd"],
-        batch_size=batch_size,
-        min_epochs=int(max_epochs * X["minf"]),
-        max_epochs=max_epochs,
-        patience=max_epochs // 4,
-        final_share=X["final"],
-        gradient_share=0.125 if sizes.mean() >= 512 else 1.0,
-    )
+class Range(NamedTuple):
+    """The numbers that a setting may take."""
+
+    wording: str
+    allows: Callable[[Any], bool]
+
+
+COUNT = Range("a whole number from 1 up", lambda value: isinstance(value, Integral) and value >= 1)
+SHARE = Range("above 0 and at most 1", lambda value: 0 < value <= 1)
+_PART = Range("from 0 to under 1", lambda value: 0 <= value < 1)
+_WIDTH = Range("a whole number from 1 to 16,384", lambda value: COUNT.allows(value) and value <= 16_384)
+
+RANGES = {
+    "hidden": _WIDTH,
+    "attention_width": _WIDTH,
+    "dropout": _PART,
+    "learning_rate": SHARE,
+    "weight_decay": _PART,
+    "batch_size": COUNT,
+    "min_epochs": Range("a whole number from 0 up", lambda value: COUNT.allows(value + 1)),
+    "max_epochs": COUNT,
+    "patience": COUNT,
+    "final_share": _PART,
+    "gradient_share": SHARE,
+}

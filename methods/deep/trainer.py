@@ -1,13 +1,12 @@
 """The one training loop: class-balanced draws, Adam, and early stopping on held-out bags."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
-from torch.optim.adam import adam
 
+from .adam import Adam
 from .dropout import Dropout
 from .feed import Feed
 from .network import Network
@@ -20,34 +19,28 @@ class Trainer:
 
     def __init__(self, network: Network, feed: Feed, weights: np.ndarray, recipe: Recipe, seed: int) -> None:
         self.network, self.feed, self.weights, self.recipe = network, feed, weights, recipe
+        self.epochs = 0
+        self.losses: list[float] = []
+        self._all = np.arange(len(weights))
         self._rng = np.random.default_rng(seed)
         self._generator = torch.Generator(feed.device).manual_seed(seed)
         self._adam = Adam(network, recipe.weight_decay)
 
-    def run(self, train: np.ndarray, held_out: np.ndarray) -> list[float]:
-        """Train until the held-out loss stops falling, and restore the best epoch. Gives each epoch's loss.
+    def run_on_own(self, held_out: np.ndarray) -> None:
+        """Stop early on the feed's bags in the mask `held_out`, then give the final epochs to all bags."""
+        final = int(self.recipe.final_share * self.recipe.max_epochs)
+        self._until_stale(
+            self._all[~held_out], self.feed, self._all[held_out], self.recipe.max_epochs - final
+        )
+        for epoch in range(final):
+            self.epoch(self._all, pace=1 - (epoch + 0.5) / final)
 
-        With nothing held out, it trains for `max_epochs` and gives no losses.
-        """
-        recipe, losses, best = self.recipe, [], None
-        for epoch in range(1, recipe.max_epochs + 1):
-            self.epoch(train)
-            if not len(held_out):
-                continue
-            losses.append(self.loss(held_out))
-            stale = len(losses) - 1 - int(np.argmin(losses))
-            if not stale:
-                best = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
-            if stale >= recipe.patience and epoch >= recipe.min_epochs:
-                break
-        if best is not None:
-            self.network.load_state_dict(best)
-        return losses
+    def run_against(self, validation: Feed) -> None:
+        """Stop early on other bags. Their best epoch is the result: no final epochs follow."""
+        self._until_stale(self._all, validation, np.arange(len(validation.bags)), self.recipe.max_epochs)
 
-    def anneal(self, train: np.ndarray, epochs: int) -> None:
-        """Go on training while the learning rate falls to zero."""
-        for epoch in range(epochs):
-            self.epoch(train, pace=1 - (epoch + 0.5) / epochs)
+    def history(self) -> dict[str, int | None]:
+        return {"epochs": self.epochs, "best_epoch": int(np.argmin(self.losses)) + 1 if self.losses else None}
 
     def epoch(self, train: np.ndarray, pace: float = 1.0) -> None:
         """As many draws as there are bags in `train`, at `pace` times the learning rate."""
@@ -56,55 +49,39 @@ class Trainer:
         self.network.train()
         with torch.enable_grad():
             for positions in self._steps(draws):
-                batch = self.feed.batch(positions)
-                dropout = Dropout(self.recipe.dropout, len(batch.instances), self._generator)
-                backward(self.network, batch, dropout, self.recipe.gradient_share)
-                self._adam.step(pace * self.recipe.learning_rate)
+                self._step(positions, pace)
         self.network.eval()
+        self.epochs += 1
+        if not all(weight.sum().isfinite() for weight in self.network.state_dict().values()):
+            raise FloatingPointError(f"Training diverged in epoch {self.epochs}. Lower learning_rate.")
+
+    def _step(self, positions: np.ndarray, pace: float) -> None:
+        batch = self.feed.batch(positions)
+        dropout = Dropout(self.recipe.dropout, len(batch.instances), self._generator)
+        backward(self.network, batch, dropout, self.recipe.gradient_share)
+        self._adam.step(pace * self.recipe.learning_rate)
+
+    def _until_stale(self, train: np.ndarray, feed: Feed, held_out: np.ndarray, limit: int) -> None:
+        """Train until the held-out loss stops falling, and restore the best epoch."""
+        best = None
+        while self.epochs < limit:
+            self.epoch(train)
+            if not len(held_out):
+                continue
+            self.losses.append(sum(self._loss(feed, step) for step in self._steps(held_out)) / len(held_out))
+            stale = len(self.losses) - 1 - np.argmin(self.losses)
+            if not stale:
+                best = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
+            if stale >= self.recipe.patience and self.epochs >= self.recipe.min_epochs:
+                break
+        if best is not None:
+            self.network.load_state_dict(best)
 
     @torch.no_grad()
-    def loss(self, positions: np.ndarray) -> float:
-        """The mean cross-entropy of these bags."""
-        total = 0.0
-        for step in self._steps(positions):
-            batch = self.feed.batch(step)
-            values = batch.padded(instance_values(self.network, batch.instances))
-            total += cross_entropy(
-                self.network.logits(values, batch.padding), batch.y, reduction="sum"
-            ).item()
-        return total / len(positions) if math.isfinite(total) else math.inf
+    def _loss(self, feed: Feed, positions: np.ndarray) -> float:
+        batch = feed.batch(positions)
+        values = batch.padded(instance_values(self.network, batch.instances))
+        return cross_entropy(self.network.logits(values, batch.padding), batch.y, reduction="sum").item()
 
-    def _steps(self, positions: np.ndarray) -> Iterator[np.ndarray]:
-        return iter(np.array_split(positions, math.ceil(len(positions) / self.recipe.batch_size)))
-
-
-class Adam:
-    """`torch.optim.Adam`, through its functional form: the class takes a second to import a compiler."""
-
-    def __init__(self, network: torch.nn.Module, weight_decay: float) -> None:
-        self._weight_decay = weight_decay
-        self._states = [
-            (weight, torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(()))
-            for weight in network.parameters()
-        ]
-
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
-        """Apply the gradients and clear them."""
-        live = [(weight, weight.grad, *state) for weight, *state in self._states if weight.grad is not None]
-        if not live:
-            return
-        weights, gradients, means, squares, counts = map(list, zip(*live, strict=True))
-        adam(
-            *(weights, gradients, means, squares, [], counts),
-            fused=True,
-            amsgrad=False,
-            beta1=0.9,
-            beta2=0.999,
-            lr=rate,
-            weight_decay=self._weight_decay,
-            eps=1e-8,
-            maximize=False,
-        )
-        for weight in weights:
-            weight.grad = None
+    def _steps(self, positions: np.ndarray) -> list[np.ndarray]:
+        return np.array_split(positions, math.ceil(len(positions) / self.recipe.batch_size))
