@@ -7,12 +7,14 @@ from .errors import SkipError
 from .registry import METHODS, create, register
 
 if TYPE_CHECKING:
+    from .bag_space.base import DistanceSVM
     from .base import BagClassifier
+    from .embedded_space.base import EmbeddingSVM
 
-__all__ = ["METHODS", "BagClassifier", "SkipError", "create", "register"]
+__all__ = ["METHODS", "BagClassifier", "DistanceSVM", "EmbeddingSVM", "SkipError", "create", "register"]
 
 # The base classes import scikit-learn, which takes a second that `list` and `--help` do not have.
-_LAZY = {"BagClassifier": ".base"}
+_LAZY = {"BagClassifier": ".base", "DistanceSVM": ".bag_space.base", "EmbeddingSVM": ".embedded_space.base"}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
@@ -51,8 +52,11 @@ class BagClassifier(_Settings):
     class_weight: str | dict[Any, float] | None = None
     protocol: str = "standard"
 
-    # The values that each setting may take, where they can be listed.
+    # What `check_settings` allows: listed values, positive integers and positive numbers. Each class
+    # names only its own settings.
     choices: ClassVar[dict[str, tuple[Any, ...]]] = {"protocol": ("standard", "paper")}
+    counts: ClassVar[tuple[str, ...]] = ()
+    amounts: ClassVar[tuple[str, ...]] = ()
 
     def fit(self, bags: Iterable[Any], y: Any, groups: Any = None) -> Self:
         """Learn from bags and their labels. No inner split separates one of the `groups`."""
@@ -106,12 +110,17 @@ class BagClassifier(_Settings):
         return [scores[:, code] for scores, code in zip(per_class, toward, strict=True)]
 
     def check_settings(self) -> None:
-        """Raise InputError for a setting outside its `choices`."""
+        """Raise InputError for a setting that is not allowed."""
         for cls in type(self).__mro__:
             for name, allowed in vars(cls).get("choices", {}).items():
                 if getattr(self, name) not in allowed:
                     listed = ", ".join(map(str, allowed))
                     raise InputError(f"{name} must be one of {listed}, not {getattr(self, name)!r}.")
+            for group, kind, word in (("counts", Integral, "integer"), ("amounts", Real, "number")):
+                for name in vars(cls).get(group, ()):
+                    value: Any = getattr(self, name)
+                    if value is not None and not (isinstance(value, kind) and float(value) > 0):
+                        raise InputError(f"{name} must be a positive {word}, not {value!r}.")
 
     def _fit(self, bags: Bags, y: np.ndarray, groups: np.ndarray | None) -> None:
         raise NotImplementedError

@@ -48,6 +48,8 @@ def _find(bags: Bags, y: np.ndarray, owners: np.ndarray) -> int:
     def standing_out(candidate: int) -> tuple[float, float]:
         strongest = np.maximum.reduceat(evidence if candidate else -evidence, starts)
         ranks, own = rankdata(strongest), y == candidate
-        return round(ranks[own].mean() - ranks[~own].mean(), 9), strongest[own].mean() - strongest[~own].mean()
+        return round(ranks[own].mean() - ranks[~own].mean(), 9), strongest[own].mean() - strongest[
+            ~own
+        ].mean()
 
     return max((0, 1), key=standing_out)

@@ -35,7 +35,7 @@ def fit_scaler(bags: Bags, scaling: str = "standard") -> Scaler:
     become zero. Sparse bags of over 3,000 features get Amores' reduction for text instead: the 3,000
     features of highest variance, then 65 principal components.
     """
-    if bags.is_sparse and bags.n_features > TEXT_FEATURES:
+    if is_text(bags):
         return _text_reduction(bags)
     # Sums are taken about one instance, so that a large offset costs no precision.
     origin = _dense(bags[0][:1])[0].astype(np.float64)
@@ -53,6 +53,10 @@ def fit_scaler(bags: Bags, scaling: str = "standard") -> Scaler:
     common = np.sqrt(np.mean(deviation**2))
     spread = {"standard": deviation, "range": high - low, "common": common}[scaling]
     return Scaler(origin + mean, np.divide(1, spread, out=np.zeros_like(mean), where=varies))
+
+
+def is_text(bags: Bags) -> bool:
+    return bags.n_features > TEXT_FEATURES and bags.is_sparse
 
 
 def _text_reduction(bags: Bags) -> Scaler:

@@ -43,6 +43,8 @@ def shared(key: Hashable, compute: Callable[[], T]) -> T:
         start = time.perf_counter() + _state.borrowed
         value = compute()
         entry = _Entry(value, _size(value), time.perf_counter() + _state.borrowed - start)
+        if entry.size > CAPACITY_BYTES // 2:  # keeping it would evict all the small, costly results
+            return value
         _state.entries[key] = entry
         _state.size += entry.size
         while _state.size > CAPACITY_BYTES:

@@ -1,0 +1,69 @@
+"""A bag-space method is a distance or a kernel between bags, plus an SVM."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..blocks.pairs import typical_squared_distance
+from ..blocks.stack import Stack
+from ..classical import Size
+from ..kernel_svm import KernelSVM
+
+
+class DistanceSVM(KernelSVM):
+    """An SVM on exp(-D / γ). Subclasses write `distance`, or `distances` for all pairs at once."""
+
+    def distance(self, a: np.ndarray, b: np.ndarray) -> float:
+        """A symmetric distance between two scaled bags."""
+        raise NotImplementedError
+
+    def distances(self, a: Stack, b: Stack) -> np.ndarray:
+        """The matrix of distances from each bag of `a` to each bag of `b`."""
+        others, matrix = list(b), np.zeros((len(a), len(b)))
+        for row, bag in enumerate(a):
+            first = row if a is b else 0
+            matrix[row, first:] = [self.distance(bag, other) for other in others[first:]]
+        if not np.isfinite(matrix).all():
+            raise ValueError(f"{type(self).__name__}.distance returned NaN or infinity.")
+        return matrix + np.triu(matrix, 1).T if a is b else matrix
+
+    def _training_kernels(self, stack: Stack) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
+        self.training_ = stack
+        return self._distance_kernels(self.distances(stack, stack))
+
+    def _kernel(self, stack: Stack, **settings: Any) -> np.ndarray:
+        return self._distance_kernel(self.distances(stack, self.training_), settings["width"])
+
+    def _needs(self, size: Size) -> tuple[float, float]:
+        memory, seconds = super()._needs(size)
+        return memory + 12 * size.bags**2, seconds + size.all_pairs_seconds
+
+
+class SetKernelSVM(KernelSVM):
+    """An SVM on a sum of Gaussians over pairs of instances. Subclasses write `kernels`.
+
+    Seven widths are tried, from twice the median squared distance between instances down by halves.
+    """
+
+    def kernels(self, stack: Stack, width: float, levels: int) -> np.ndarray:
+        """Kernels from `stack` to `self.training_` at `width`, half of it...: (levels, bags, training)."""
+        raise NotImplementedError
+
+    def _training_kernels(self, stack: Stack) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
+        self.training_, self.median_ = stack, typical_squared_distance(stack)
+        widest, levels = self._widths()
+        for level, kernel in enumerate(self.kernels(stack, widest * self.median_, levels)):
+            # One factor for the whole matrix, so that C means the same at every width.
+            scale = float(kernel.diagonal().mean()) or 1.0
+            yield {"width": widest / 2**level, "scale": scale}, kernel / scale
+
+    def _widths(self) -> tuple[float, int]:
+        return (2.0, 7) if self.width is None else (self.width, 1)
+
+    def _kernel(self, stack: Stack, **settings: Any) -> np.ndarray:
+        return self.kernels(stack, settings["width"] * self.median_, 1)[0] / settings["scale"]
+
+    def _needs(self, size: Size) -> tuple[float, float]:
+        memory, seconds = super()._needs(size)
+        return memory + 8 * (self._widths()[1] - 1) * size.bags**2, seconds + 2 * size.all_pairs_seconds

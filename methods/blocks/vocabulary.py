@@ -1,0 +1,55 @@
+"""Vocabularies of prototype instances, in Amores' six sizes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .clustering import Mixture, fit_mixture, kmeans
+from .sharing import shared
+from .stack import Stack
+
+# The largest size and the number of initialisations, by protocol.
+SIZES = {"standard": (256, 3), "paper": (2048, 10)}
+SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Vocabularies:
+    """A recipe: `restarts` vocabularies of each of six sizes, each half the one before.
+
+    The first size is half the number of instances, or `largest` if that is less.
+    """
+
+    largest: int
+    restarts: int
+    seed: int
+
+    def sizes(self, stack: Stack) -> list[int]:
+        first = min(self.largest, len(stack.instances) // 2)
+        return [size for halvings in range(6) if (size := first >> halvings) >= 2] or [2]
+
+    def prototypes(self, stack: Stack) -> list[np.ndarray]:
+        """The k-means centres of each vocabulary."""
+
+        def cluster() -> list[np.ndarray]:
+            points, rng = self._sample(stack), np.random.default_rng(self.seed)
+            return [kmeans(points, size, rng) for size in self.sizes(stack) for _ in range(self.restarts)]
+
+        return shared(("prototypes", self, stack.checksum), cluster)
+
+    def mixtures(self, stack: Stack) -> list[Mixture]:
+        """Gaussian mixtures, each started from the k-means vocabulary of its size."""
+        points = self._sample(stack)
+        return [fit_mixture(points, centres) for centres in self.prototypes(stack)]
+
+    def describe(self, stack: Stack) -> dict[str, Any]:
+        """Entries for a method's `params_`."""
+        described: dict[str, Any] = {"words": self.sizes(stack)[0], "restarts": self.restarts}
+        if len(stack.instances) > SAMPLE:
+            described["cap_vocabulary"] = f"learnt from a sample of {SAMPLE:,} instances"
+        return described
+
+    def _sample(self, stack: Stack) -> np.ndarray:
+        rows = np.sort(np.random.default_rng(self.seed).permutation(len(stack.instances))[:SAMPLE])
+        return stack.instances[rows].astype(np.float32)

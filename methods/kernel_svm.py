@@ -1,0 +1,60 @@
+"""The tuned SVM that bag-space and embedded-space methods end in."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .blocks.pairs import typical
+from .blocks.stack import Stack
+from .blocks.tuning import COSTS, WIDTHS, Task, tune_svm
+from .classical import ClassicalClassifier, Size, grid
+
+
+class KernelSVM(ClassicalClassifier):
+    """An SVM on one of several kernels between bags; inner 5-fold cross-validation picks it and C.
+
+    Settings:
+        C, width: fixed if given. A width is relative to the median training distance.
+    """
+
+    C: float | None = None
+    width: float | None = None
+
+    amounts: ClassVar[tuple[str, ...]] = ("C", "width")
+
+    def _training_kernels(self, stack: Stack) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
+        """Each candidate's settings, with its kernel among the training bags."""
+        raise NotImplementedError
+
+    def _kernel(self, stack: Stack, **settings: Any) -> np.ndarray:
+        """The kernel between new bags and the training bags, under the chosen settings."""
+        raise NotImplementedError
+
+    def _fit_stack(self, stack: Stack, task: Task) -> None:
+        offered = []
+
+        def kernels() -> Iterable[np.ndarray]:
+            for settings, kernel in self._training_kernels(stack):
+                offered.append(settings)
+                yield kernel
+
+        self.svm_ = tune_svm(kernels(), task, grid(self.C, COSTS))
+        self.chosen_ = offered[self.svm_.index]
+        self.params_ |= {**self.chosen_, "C": self.svm_.cost}
+
+    def _score_stack(self, stack: Stack) -> np.ndarray:
+        return self.task_.per_class(self.svm_.scores(self._kernel(stack, **self.chosen_)))
+
+    def _needs(self, size: Size) -> tuple[float, float]:
+        return 28 * size.bags**2, 1e-6 * size.bags**2 * size.problems
+
+    def _distance_kernels(self, distances: np.ndarray) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
+        """exp(-D / γ) for each width in the grid. D is not squared."""
+        self.median_ = typical(distances)
+        for width in grid(self.width, WIDTHS):
+            yield {"width": width}, self._distance_kernel(distances.astype(np.float32), width)
+
+    def _distance_kernel(self, distances: np.ndarray, width: float) -> np.ndarray:
+        exponent = distances / -(width * self.median_)
+        return np.exp(exponent.clip(-60, out=exponent), out=exponent)
