@@ -1,0 +1,208 @@
+"""The plain sentences that open the report, computed from the results."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from .analysis import Analysis
+from .caveats import constant_fits, design, statuses
+from .claims import FAILS, HOLDS, UNDECIDED
+from .families import NAMES
+from .intervals import ALPHA
+from .ranking import Ranking
+from .study import Study
+from .sweeps import FAIL, NOT_LEARNED, PASS, Sweep, poison_verdict
+from .wording import count, interval, listing, points, seconds
+
+_NEARLY_AS_GOOD = 0.02
+_IMBALANCE = 1.5  # the commonest class's share, as a multiple of an even one
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A headline, what backs it, and the id of the section that shows it."""
+
+    headline: str
+    detail: str
+    section: str
+
+
+def findings(analysis: Analysis) -> list[Finding]:
+    study = analysis.study
+    if study.rankings:
+        opening = [_leader(study.rankings[0]), *_families(study)]
+    else:
+        opening = [finding for dataset in study.counted[:3] for finding in _one_dataset(study, dataset)]
+    return [*opening, *_bargain(study), *_paper(analysis), *_scenarios(analysis), *_gaps(study)]
+
+
+def scenario_sentence(study: Study, sweep: Sweep) -> str:
+    """What one scenario shows."""
+    if sweep.name == "poison":
+        scored = zip(sweep.mean("auc").T, sweep.methods, strict=True)
+        verdicts = [
+            set(map(poison_verdict, aucs, sweep.n_test)) for aucs, _ in scored if not np.isnan(aucs).any()
+        ]
+        tally = Counter(
+            FAIL if FAIL in seen else PASS if seen == {PASS} else NOT_LEARNED for seen in verdicts
+        )
+        return (
+            f"Of {count(len(verdicts), 'method')} with results, {tally[PASS]} passed at every level, "
+            f"{tally[FAIL]} failed at one or more, and {tally[NOT_LEARNED]} did not learn at one or more."
+        )
+    means = dict(zip(sweep.methods, sweep.mean().mean(axis=0), strict=True))
+    ranked = [method for method in means if not (np.isnan(means[method]) or method in study.baselines)]
+    ranked.sort(key=lambda method: -means[method])
+    if len(ranked) < 2:
+        return ""
+    best = listing([method for method in ranked if points(means[method]) == points(means[ranked[0]])], 3)
+    return (
+        f"Averaged over the levels, accuracy runs from {points(means[ranked[-1]])}% ({ranked[-1]}) "
+        f"to {points(means[ranked[0]])}% ({best})."
+    )
+
+
+def _leader(ranking: Ranking) -> Finding:
+    leader, *others = ranking.standings
+    level = [item.method for item in ranking.standings if np.isclose(item.rank, leader.rank)]
+    verb = "has" if len(level) == 1 else "share"
+    headline = (
+        f"{listing(level, 3)} {verb} the best mean rank over {count(len(ranking.datasets), 'dataset')}."
+    )
+    detail = f"That is {leader.rank:.1f} among {len(ranking.standings)} methods, at a mean accuracy of {points(leader.mean)}%. "
+    close = [item.method for item in others if item.holm_p >= ALPHA]
+    if len(ranking.datasets) < ranking.needed_against_leader:
+        detail += (
+            f"This is too few datasets to prove a winner: Wilcoxon's test needs {ranking.needed_against_leader}"
+            " to put one method ahead of another here."
+        )
+    elif close:
+        detail += f"It is significantly ahead of {len(others) - len(close)} of the other {len(others)}, but cannot be told from {listing(close, 4)}."
+    else:
+        detail += "It is significantly ahead of every other method."
+    return Finding(headline, detail, "ranks")
+
+
+def _families(study: Study) -> Iterator[Finding]:
+    # A family of one would only repeat that method's rank.
+    sizes = Counter(study.family[item.method] for item in study.rankings[0].standings)
+    ranks = {NAMES[family]: rank for family, rank in study.family_ranks.items() if sizes[family] > 1}
+    if len(ranks) > 1 and max(ranks.values()) > min(ranks.values()):
+        first, *_, last = ranks
+        order = listing([f"{name} {rank:.1f}" for name, rank in ranks.items()])
+        yield Finding(
+            f"By family, {first} methods rank first and {last} methods last.",
+            f"Mean ranks: {order}.",
+            "ranks",
+        )
+
+
+def _one_dataset(study: Study, dataset: str) -> Iterator[Finding]:
+    best, *others = study.best_first(dataset)
+    level = [item.method for item in (best, *others) if np.isclose(item["accuracy"], best["accuracy"])]
+    verb = (
+        "reaches" if not others else "is the most accurate, at" if len(level) == 1 else "share the lead, at"
+    )
+    headline = f"On {dataset}, {listing(level, 3)} {verb} {points(best['accuracy'])}%."
+    bounds = interval(best["accuracy_low"], best["accuracy_high"])
+    detail = f"The 95% interval of that accuracy is {bounds}, from {design(study, dataset)}. "
+    close = [item.method for item in others if item["accuracy_p"] >= ALPHA]
+    if others and np.isnan(best["accuracy_p"]):
+        detail += "One split gives no test between methods."
+    elif close:
+        detail += f"These data cannot tell {best.method} from {listing(close, 4)}."
+    elif others:
+        detail += f"It is significantly ahead of {listing([item.method for item in others], 4)}."
+    yield Finding(headline, detail, "leaderboard")
+
+    sizes = list(study.run.about(dataset).get("classes", {}).values())
+    if sizes and max(sizes) * len(sizes) >= _IMBALANCE * sum(sizes):
+        detail = f"The commonest class holds {points(max(sizes) / sum(sizes))}% of the bags."
+        for fair in study.best_first(dataset, "balanced_accuracy")[:1]:
+            detail += f" On balanced accuracy {fair.method} leads, at {points(fair['balanced_accuracy'])}%."
+        yield Finding("The classes are uneven, so accuracy flatters.", detail, "leaderboard")
+
+
+def _bargain(study: Study) -> Iterator[Finding]:
+    options = study.trade_off
+    if len(options) < 2:
+        return
+    best = max(options, key=lambda method: options[method][0])
+    accuracy, time = options[best]
+    near = [method for method in options if options[method][0] >= accuracy - _NEARLY_AS_GOOD]
+    cheap = min(near, key=lambda method: options[method][1])
+    if options[cheap][1] < time / 2:
+        headline = f"{cheap} comes close to {best} and is {time / options[cheap][1]:,.0f} times as fast."
+        detail = f"It reaches {points(options[cheap][0])}% against {points(accuracy)}%, "
+        yield Finding(
+            headline, f"{detail}in {seconds(options[cheap][1])} s a fold against {seconds(time)} s.", "time"
+        )
+
+
+def _paper(analysis: Analysis) -> Iterator[Finding]:
+    tally = Counter(claim.evidence.verdict for claim in analysis.claims)
+    if tally[HOLDS] or tally[FAILS]:
+        verbs = {
+            HOLDS: ("holds", "hold"),
+            FAILS: ("does not hold", "do not hold"),
+            UNDECIDED: ("is undecided", "are undecided"),
+        }
+        parts = [
+            f"{tally[verdict]} {verb[tally[verdict] > 1]}"
+            for verdict, verb in verbs.items()
+            if tally[verdict]
+        ]
+        central = analysis.claims[0].evidence
+        detail = (
+            f"The central one, that bag-level information wins, {verbs[central.verdict][0]}. {central.answer}"
+        )
+        yield Finding(f"Of the paper's four claims, {listing(parts)}.", detail, "claims")
+    if cells := analysis.against_paper:
+        difference = float(np.mean([item.difference for item in cells]))
+        headline = f"Our accuracy averages {points(abs(difference))} points {'below' if difference < 0 else 'above'} the paper's."
+        above, below = (sum(item.beyond and sign * item.difference > 0 for item in cells) for sign in (1, -1))
+        detail = (
+            f"Beyond the intervals, {above} of {count(len(cells), 'cell')} came out higher and {below} lower."
+        )
+        yield Finding(headline, detail, "paper")
+
+
+def _scenarios(analysis: Analysis) -> Iterator[Finding]:
+    study, beach = analysis.study, analysis.sweeps.get("beach")
+    if beach:
+        scored = [
+            (mean, method) for mean, method in zip(beach.mean()[0], beach.methods, strict=True) if mean >= 0
+        ]
+        sides = [
+            [item for item in scored if study.family[item[1]] in side] for side in (["IS"], ["BS", "ES"])
+        ]
+        if all(sides):
+            (instance, method), (bag, _) = map(max, sides)
+            headline = (
+                f"Where no single instance tells the class, instance-space methods reach {points(instance)}%."
+            )
+            detail = f"That is their best ({method}) on the beach at {beach.titles[0]}. Bag-level methods reach {points(bag)}%."
+            yield Finding(headline, detail, "scenarios")
+    if not study.counted:
+        for sweep in analysis.sweeps.values():
+            if sentence := scenario_sentence(study, sweep):
+                yield Finding(f"{sweep.name}.", sentence, "scenarios")
+
+
+def _gaps(study: Study) -> Iterator[Finding]:
+    folds, unavailable = study.run.folds, list(study.run.info["unavailable"])
+    tally = folds.loc[folds["status"] != "ok", "status"].value_counts()
+    parts = [f"{count(int(number), 'fit')} {status}" for status, number in tally.items()]
+    if unfinished := list(statuses(study).values()).count("unfinished"):
+        parts.append(f"{count(unfinished, 'cell')} unfinished")
+    if unavailable:
+        parts.append(f"{listing(unavailable, 3)} unavailable")
+    if parts:
+        yield Finding(
+            "Some results are missing.", f"{'; '.join(parts)}. No mean hides a missing fold.", "caveats"
+        )
+    if len(study.datasets) == 1 and (constant := [method for _, method in constant_fits(study)]):
+        detail = f"In at least one fold, {listing(constant, 4)} predicted the same class for every bag."
+        yield Finding("Some predictions are constant.", detail, "caveats")
