@@ -236,14 +236,14 @@ def _require_scores_match(make: MakeEstimator, names: tuple[object, ...]) -> Non
     classes = np.asarray(model.classes_).tolist()
     require(classes == np.unique(names).tolist(), f"classes_ is {classes}; it must be the sorted labels.")
     bags = Bags(held_out(len(names)).bags)
-    predicted = np.asarray(model.predict(bags))
+    codes = np.searchsorted(classes, outputs(model, bags)["predict"])
     for scores in class_scores(model, bags):
-        for label, column in zip(classes, scores.T, strict=True):
-            chosen = predicted == label
-            require(
-                chosen.all() or not chosen.any() or column[chosen].mean() >= column[~chosen].mean(),
-                f"Bags predicted as {label!r} score lower for it than others: scores must follow classes_.",
-            )
+        if len(classes) == 2:  # the threshold is the estimator's own affair
+            margins = scores[:, 1] - scores[:, 0]
+            agree = margins[codes == 0].max(initial=-np.inf) <= margins[codes == 1].min(initial=np.inf)
+        else:
+            agree = np.mean(scores[np.arange(len(bags)), codes] == scores.max(axis=1)) > 0.75
+        require(agree, "The scores contradict the predictions; their order must follow classes_.")
 
 
 def _require_fit(make: MakeEstimator, bags: list[np.ndarray]) -> None:

@@ -13,8 +13,9 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from milbench.datasets import Bags, InputError
 from milbench.methods import METHODS, create, register
-from milbench.methods.check_support import CheckError, fitted, held_out
+from milbench.methods.check_support import CheckError, held_out
 from milbench.methods.checks import CHECKS, run_checks
+from milbench.synthetic import generate
 
 
 @cache
@@ -29,10 +30,10 @@ class TestEveryMethod:
     def test_check(self, name, check):
         CHECKS[check](maker(name))
 
-    def test_learns_an_easy_problem(self, name):
-        bags, labels, _ = held_out()
-        accuracy = fitted(maker(name)).score(bags, labels)
-        assert accuracy == 0.5 if METHODS[name].family == "baseline" else accuracy > 0.8
+    def test_solves_the_separable_scenario(self, name):
+        train, test = generate("separable", bags=20, test_bags=20)
+        accuracy = create(name, random_state=0).fit(train.bags, train.labels).score(test.bags, test.labels)
+        assert accuracy == 0.5 if METHODS[name].family == "baseline" else accuracy >= 0.9
 
     def test_cross_val_score_takes_bags(self, name):
         bags, labels, _ = held_out()
