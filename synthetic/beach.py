@@ -7,7 +7,7 @@ import numpy as np
 
 from ..datasets.dataset import Dataset
 from .registry import register
-from .sampling import Bag, deal, sample_dataset
+from .sampling import Bag, sample_dataset
 from .settings import BagCount, Between
 
 _NEIGHBOUR_DISTANCE = 8.0  # between the centres of adjacent kinds, in standard deviations
@@ -33,7 +33,7 @@ def beach(
     def draw(label: int, size: int) -> Bag:
         present = np.arange(concepts) if label else np.delete(np.arange(concepts), next(lacking))
         # Half of the bag is shared evenly, which guarantees each kind; the rest varies the proportions.
-        even = present[deal(rng, len(present), size // 2)]
+        even = np.resize(rng.permutation(present), size // 2)
         kinds = np.concatenate([even, rng.choice(present, size - len(even))])
         return Bag(rng.normal(centres[kinds]), kinds=kinds)
 

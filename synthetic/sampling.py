@@ -54,11 +54,6 @@ def numbered(prefix: str, count: int) -> np.ndarray:
     return np.array([f"{prefix}-{index:0{width}}" for index in range(count)])
 
 
-def deal(rng: np.random.Generator, kinds: int, count: int) -> np.ndarray:
-    """`count` numbers below `kinds`, each as often as the others to within one."""
-    return np.resize(rng.permutation(kinds), count)
-
-
 def witness_bag(witnesses: np.ndarray, *others: np.ndarray) -> Bag:
     """A bag whose positive instances are `witnesses`."""
     instances = np.concatenate([witnesses, *others])
@@ -67,13 +62,13 @@ def witness_bag(witnesses: np.ndarray, *others: np.ndarray) -> Bag:
 
 @dataclass(frozen=True)
 class Mixture:
-    """Round Gaussians of one `spread` about the rows of `centres`, which share a sample evenly."""
+    """Equally likely round Gaussians of one `spread`, about the rows of `centres`."""
 
     centres: np.ndarray
     spread: float
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        return rng.normal(self.centres[deal(rng, len(self.centres), count)], self.spread)
+        return rng.normal(rng.choice(self.centres, count), self.spread)
 
 
 def _shuffled(rng: np.random.Generator, bag: Bag) -> Bag:
