@@ -63,6 +63,11 @@ def load_plugins(paths: Iterable[str | Path] | None) -> list[Plugin]:
     return working
 
 
+def sources() -> dict[str, Source]:
+    """The modules that came with plugins."""
+    return _importer.sources
+
+
 def plugin_errors() -> dict[str, str]:
     """The traceback of each plugin that failed to load."""
     return {name: format_traceback(error) for name, error in broken_plugins.items()}
@@ -80,8 +85,8 @@ def _read(path: Path) -> Plugin:
         raise InputError(f"The plugin {path} is not a file.")
     path = path.resolve()
     module = f"{PREFIX}{path.stem.replace('.', '_')}_{xxhash.xxh32_hexdigest(bytes(path))}"
-    sources = dependencies(Source(module, path, path.read_bytes()))
-    return Plugin(tuple(source for source in sources if not source.in_project))
+    used = dependencies(Source(module, path, path.read_bytes()))
+    return Plugin(tuple(source for source in used if not source.in_project))
 
 
 class _Importer(MetaPathFinder, SourceLoader):

@@ -13,14 +13,17 @@ from ... import datasets
 
 Plugins = Annotated[
     list[Path] | None,
-    typer.Option("--plugin", metavar="FILE", help="A Python file that registers methods, datasets or scenarios."),
+    typer.Option(
+        "--plugin", metavar="FILE", help="A Python file that registers methods, datasets or scenarios."
+    ),
 ]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Seeds everything that is random.")]
 Protocol = Annotated[
     Literal["standard", "paper"], typer.Option(help="Sizes for a laptop, or those of the papers.")
 ]
 Device = Annotated[
-    str | None, typer.Option(help="Where networks run, such as cpu or cuda. By default, a GPU if there is one.")
+    str | None,
+    typer.Option(help="Where networks run, such as cpu or cuda. By default, a GPU if there is one."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -33,7 +36,9 @@ def _data_option(flag: str, metavar: str | None, description: str) -> Any:
 class Reading:
     """How to read data: the keywords of `datasets.load`, each with its flag."""
 
-    labels: Annotated[Path | None, _data_option("--labels", "TABLE", "The labels of a folder of bags.")] = None
+    labels: Annotated[Path | None, _data_option("--labels", "TABLE", "The labels of a folder of bags.")] = (
+        None
+    )
     bag_column: Annotated[str | None, _data_option("--bag-column", "NAME", "The bag ids.")] = None
     label_column: Annotated[str | None, _data_option("--label-column", "NAME", "The bag labels.")] = None
     group_column: Annotated[

@@ -1,0 +1,135 @@
+"""Adding a run to the tables of a result folder, beside whatever earlier runs left there."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..report.files import replace_file
+from ..report.run import EXAMPLES, INSTANCES, PREDICTIONS, read_run
+from ..report.summary import scenario_table, summarise
+from ..report.tables import write_csv
+from .store import HIDDEN, Store
+
+# Results are comparable where their datasets agree in all of these.
+_CONDITIONS = ("checksum", "split_checksums", "seed", "protocol")
+
+
+@dataclass
+class Ledger:
+    """run.json, and the tables from which all else derives, by file name."""
+
+    info: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+
+    @staticmethod
+    def read(folder: Path) -> "Ledger | None":
+        finish_writing(folder)
+        if not (folder / "run.json").exists():
+            return None
+        run = read_run(folder)
+        tables = {name: run.table(name) for name in (PREDICTIONS, INSTANCES, EXAMPLES)}
+        return Ledger(run.info, {"folds.csv": run.folds} | tables)
+
+    def write(self, folder: Path) -> None:
+        """All files change or none does: they are made aside, and moved in once the last is whole."""
+        folds, staging = self.tables["folds.csv"], folder / HIDDEN / "tables"
+        derived = {"summary.csv": summarise(folds), "scenarios.csv": scenario_table(folds)}
+        staging.mkdir(exist_ok=True)
+        for name, table in (self.tables | derived).items():
+            write_csv(table, staging / name)
+        replace_file(staging / "run.json", json.dumps(self.info, indent=2).encode())
+        finish_writing(folder)
+
+    def add(self, new: "Ledger", store: Store) -> list[str]:
+        """Take in a later run. Returns a note for each dataset whose earlier results do not compare."""
+        notes = self._set_aside(new, store)
+        for name, table in new.tables.items():
+            redone = table if name == EXAMPLES else new.tables["folds.csv"]
+            self.tables[name] = _joined(self.tables[name], table, redone)
+        old, info = self.info, new.info
+        merged = {key: old[key] | info[key] for key in ("datasets", "methods", "scenarios", "unavailable")}
+        merged["commands"] = list(dict.fromkeys([*old["commands"], *info["commands"]]))
+        merged["notes"] = [note for note in old["notes"] if " failed: " not in note] + info["notes"]
+        merged["unavailable"] = {
+            n: why for n, why in merged["unavailable"].items() if n not in merged["datasets"]
+        }
+        self.info = info | merged
+        return notes
+
+    def _set_aside(self, new: "Ledger", store: Store) -> list[str]:
+        """Free each dataset name under which this ledger holds results from other data, folds or seeds."""
+        datasets, notes = self.info["datasets"], []
+        generation = 1 + max((about.get("earlier", 0) for about in datasets.values()), default=0)
+        for name, about in new.info["datasets"].items():
+            if name not in datasets or self._agree(datasets[name], about):
+                continue
+            twins = [n for n, old in datasets.items() if old.get("was") == name and self._agree(old, about)]
+            before = f"{name} was run here before with other data, folds, seed or protocol."
+            if self._is_superseded(name, new, store):
+                self.tables = {file: rows.loc[rows["dataset"] != name] for file, rows in self.tables.items()}
+                notes.append(f"{before} The tables now show this run; the earlier fits stay saved.")
+            else:
+                kept = self._rename(name, f"{name} (earlier {generation})", generation)
+                notes.append(f'{before} Those results are now under "{kept}".')
+            for twin in twins[:1]:
+                self._move_rows(twin, name, about["scenario"])
+                del datasets[twin]
+        return notes
+
+    def _agree(self, old: dict[str, Any], new: dict[str, Any]) -> bool:
+        return all(old.get(key, self.info["settings"].get(key)) == new[key] for key in _CONDITIONS)
+
+    def _is_superseded(self, name: str, new: "Ledger", store: Store) -> bool:
+        """Whether the new run covers every earlier method, and the store could bring the earlier fits back."""
+        before, now = (part.tables["folds.csv"] for part in (self, new))
+        before = before.loc[(before["dataset"] == name) & (before["status"] == "ok")]
+        covered = set(before["method"]) <= set(now.loc[now["dataset"] == name, "method"])
+        return covered and "key" in before and all(str(key) in store for key in before["key"])
+
+    def _rename(self, name: str, kept: str, generation: int) -> str:
+        about = self.info["datasets"].pop(name)
+        scenario = about.get("scenario") and f"{about['scenario']} (earlier {generation})"
+        if scenario:
+            self.info["scenarios"][scenario] = self.info["scenarios"].get(about["scenario"], {})
+        changes = {"was": name, "earlier": generation, "scenario": scenario}
+        self.info["datasets"][kept] = about | changes | {"part_of": about.get("part_of") or name}
+        self._move_rows(name, kept, scenario)
+        return kept
+
+    def _move_rows(self, name: str, to: str, scenario: str | None) -> None:
+        folds = self.tables["folds.csv"]
+        self.tables["folds.csv"] = folds.assign(
+            scenario=folds["scenario"].mask(folds["dataset"] == name, scenario or "")
+        )
+        for file, rows in self.tables.items():
+            self.tables[file] = rows.assign(dataset=rows["dataset"].mask(rows["dataset"] == name, to))
+
+
+def finish_writing(folder: Path) -> None:
+    """Move in a whole set of new tables, or discard a partial one."""
+    staging = folder / HIDDEN / "tables"
+    whole = (staging / "run.json").is_file()
+    for path in sorted(staging.glob("*"), key=lambda path: path.name == "run.json"):
+        if whole and path.suffix != ".tmp":
+            path.replace(folder / path.name)
+        else:
+            path.unlink()
+
+
+def _joined(old: pd.DataFrame, new: pd.DataFrame, redone: pd.DataFrame) -> pd.DataFrame:
+    """`new`, and the rows of `old` whose dataset and method were not `redone`, grouped by dataset."""
+    keys = [key for key in ("dataset", "method") if key in new]
+    kept = old.loc[~pd.MultiIndex.from_frame(old[keys]).isin(list(set(redone[keys].itertuples(index=False))))]
+    if kept.empty or new.empty:
+        return new if kept.empty else kept
+    both = pd.concat([kept, new], ignore_index=True)
+    unused = [name for name in both if str(name).startswith("score_") and both[name].isna().to_numpy().all()]
+    place = {
+        name: n for n, name in enumerate(dict.fromkeys([*old["dataset"].unique(), *new["dataset"].unique()]))
+    }
+    return both.drop(columns=unused).sort_values(
+        "dataset", key=lambda names: names.map(place.get), kind="stable"
+    )
