@@ -11,9 +11,26 @@ from .study import Study
 from .wording import count, interval, listing, points
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
-CLEAR_DIFFERENCE = 0.05
-COLLAPSE = 0.10
-OVERALL = "mean"
+_NEGLIGIBLE = 0.01
+_CLEAR = 0.05
+_COLLAPSE = 0.10
+_RULES = {
+    "bag level": "The lead is the mean accuracy of the ten BS and ES methods less that of the four IS ones. "
+    "The claim holds if the interval of the mean lead is above zero and most datasets agree, and does not "
+    "hold in the mirror case.",
+    "assumptions": "Under the standard assumption one positive instance makes a bag positive (mi-svm, em-dd, "
+    "sbmil); under the collective one all instances count alike (wrapper-mi). The claim does not hold if the "
+    f"interval of the mean lead stays over {100 * _NEGLIGIBLE:g} point from zero. Otherwise it holds if the "
+    f"interval lies within {100 * _CLEAR:g} points of zero.",
+    "collapse": "Each of citation-knn, hausdorff-svm and simple-mi is set against the mean of the other "
+    f"seven BS and ES methods. The claim holds if all three intervals lie more than {100 * _COLLAPSE:g} "
+    "points behind, and does not hold if one of them lies wholly short of that.",
+    "scaling": "Seconds per fold are fitted as a power of the number of training instances, over at least "
+    f"{ENOUGH_DATASETS} datasets that span {ENOUGH_SPAN} times in size. The claim holds if the vocabulary "
+    "methods have a significantly smaller exponent than both the BS and the IS methods, and does not hold if "
+    "it is significantly larger than either. The times are this implementation's, and datasets differ in "
+    "more than size.",
+}
 
 
 @dataclass(frozen=True)
@@ -44,46 +61,31 @@ def judge(study: Study) -> list[Claim]:
     about_paper = len(study.counted) > 1 or set(study.counted) & {*paper.PAPER_DATASETS, "corel-1000"}
     if not (about_paper and set(study.methods) & set(paper.FOURTEEN)):
         return []
-    clear, collapse = f"{100 * CLEAR_DIFFERENCE:g} points", f"{100 * COLLAPSE:g} points"
     return [
         Claim(
-            1,
-            "Methods that use bag-level information beat instance-level ones",
-            "The gap is the mean accuracy of the ten BS and ES methods less that of the four IS methods. The claim "
-            "holds if the interval of the mean gap is above zero and most datasets agree, and does not hold in "
-            "the mirror case.",
-            _bag_level_wins(study),
-            "Bag-level less instance-level accuracy, in points",
+            number=1,
+            statement="Methods that use bag-level information beat instance-level ones",
+            rule=_RULES["bag level"],
+            evidence=_bag_level_wins(study),
+            measure="Lead of bag-level over instance-level methods, in points",
         ),
         Claim(
-            2,
-            "Among IS methods, the standard and the collective assumption make no clear difference",
-            "The gap is the mean accuracy of mi-svm, em-dd and sbmil less that of wrapper-mi. The claim holds if "
-            f"the interval of the mean gap lies within {clear} of zero, and does not hold if it lies wholly beyond.",
-            _assumptions_tie(study),
-            "Standard less collective assumption, in points",
-            (-CLEAR_DIFFERENCE, CLEAR_DIFFERENCE),
+            number=2,
+            statement="The standard and the collective assumption make no clear difference",
+            rule=_RULES["assumptions"],
+            evidence=_assumptions_tie(study),
+            measure="Lead of the standard over the collective assumption, in points",
+            margins=(-_CLEAR, _CLEAR),
         ),
         Claim(
-            3,
-            "Minimal Hausdorff and Simple MI discard too much, and collapse on Corel",
-            "Each of citation-knn, hausdorff-svm and simple-mi is set against the mean of the other seven BS and "
-            f"ES methods. The claim holds if all three intervals lie more than {collapse} behind, and does not "
-            "hold if one of them lies wholly short of that.",
-            _collapse_on_corel(study),
-            "Points behind the other bag-level methods on Corel",
-            (COLLAPSE,),
+            number=3,
+            statement="Minimal Hausdorff and Simple MI discard too much, and collapse on Corel",
+            rule=_RULES["collapse"],
+            evidence=_collapse_on_corel(study),
+            measure="Points behind the other bag-level methods on Corel",
+            margins=(_COLLAPSE,),
         ),
-        Claim(
-            4,
-            "Vocabulary methods scale best",
-            "Seconds per fold are fitted as a power of the number of training instances, over at least "
-            f"{ENOUGH_DATASETS} datasets that span {ENOUGH_SPAN} times in size. The claim holds if the four "
-            "vocabulary methods have a significantly smaller exponent than both the BS and the IS methods, and "
-            "does not hold if it is significantly larger than either. The times are this implementation's, and "
-            "datasets differ in more than size.",
-            _vocabularies_scale(study),
-        ),
+        Claim(4, "Vocabulary methods scale best", _RULES["scaling"], _vocabularies_scale(study)),
     ]
 
 
@@ -108,8 +110,8 @@ def _assumptions_tie(study: Study) -> Evidence:
             UNDECIDED, "No dataset has results for wrapper-mi and two of mi-svm, em-dd and sbmil."
         )
     verdict = _verdict(
-        overall.low > -CLEAR_DIFFERENCE and overall.high < CLEAR_DIFFERENCE,
-        overall.low > CLEAR_DIFFERENCE or overall.high < -CLEAR_DIFFERENCE,
+        overall.low > -_CLEAR and overall.high < _CLEAR,
+        overall.low > _NEGLIGIBLE or overall.high < -_NEGLIGIBLE,
     )
     ahead = sum(gap.mean > 0 for gap in gaps)
     answer = (
@@ -127,11 +129,13 @@ def _collapse_on_corel(study: Study) -> Evidence:
     if not gaps:
         return Evidence(UNDECIDED, f"Too few of the paper's bag-level methods have results on {corel}.")
     verdict = _verdict(
-        len(gaps) == len(accused) and all(gap.low > COLLAPSE for gap in gaps),
-        any(gap.high < COLLAPSE for gap in gaps),
+        len(gaps) == len(accused) and all(gap.low > _COLLAPSE for gap in gaps),
+        any(gap.high < _COLLAPSE for gap in gaps),
     )
     distances = listing([f"{gap.label} is {_points_ahead(-gap.mean)}" for gap in gaps])
     answer = f"Against the other bag-level methods on {corel}, {distances}."
+    if verdict == UNDECIDED and any(not gap.low > _COLLAPSE for gap in gaps):
+        answer += f" The intervals leave open whether each is {100 * _COLLAPSE:g} points behind."
     if absent := [name for name in accused if name not in {gap.label for gap in gaps}]:
         answer += f" There is no result for {listing(absent)}."
     return Evidence(verdict, answer, gaps)
@@ -149,7 +153,7 @@ def _vocabularies_scale(study: Study) -> Evidence:
     verdict = _verdict(all(gap.high < 0 for gap in excess), any(gap.low > 0 for gap in excess))
     exponents = listing([f"{times.exponent(name).mean:.2f} for {name} methods" for name in groups])
     bounds = listing([f"{gap.low:+.2f} to {gap.high:+.2f} against {gap.label}" for gap in excess])
-    answer = f"Time grows with exponent {exponents}. The vocabulary methods' difference is {bounds}."
+    answer = f"Time grows with exponent {exponents}. The 90% interval of the difference is {bounds}."
     return Evidence(verdict, answer.replace("-", "−"), growth=times)
 
 
@@ -157,12 +161,12 @@ def _across_datasets(
     study: Study, first: Sequence[str], second: Sequence[str]
 ) -> tuple[list[Gap], Gap | None]:
     found = {name: gap for name in study.counted if (gap := paired_gap(study, name, first, second))}
-    overall = Gap.of(OVERALL, overall_gap(list(found.values()))) if found else None
+    overall = Gap.of("mean", overall_gap(list(found.values()))) if found else None
     return [Gap.of(name, gap) for name, gap in found.items()], overall
 
 
 def _verdict(confirmed: bool, refuted: bool) -> str:
-    return HOLDS if confirmed else FAILS if refuted else UNDECIDED
+    return FAILS if refuted else HOLDS if confirmed else UNDECIDED
 
 
 def _lead(gap: Gap) -> str:

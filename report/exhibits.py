@@ -7,8 +7,8 @@ import numpy as np
 from .analysis import Analysis
 from .grid import Cell, Column, Grid, method_cell, text_grid
 from .published import FOURTEEN, PAPER_DATASETS, Comparison
-from .sweeps import Sweep, poison_verdict
 from .study import Study
+from .sweeps import Sweep, poison_verdict
 from .wording import MISSING, interval, points
 
 ABOVE, BELOW = "▲", "▼"

@@ -71,15 +71,15 @@ def _leader(ranking: Ranking) -> Finding:
     headline = (
         f"{listing(level, 3)} {verb} the best mean rank over {count(len(ranking.datasets), 'dataset')}."
     )
-    detail = f"That is {leader.rank:.1f} among {len(ranking.standings)} methods, at a mean accuracy of {points(leader.mean)}%. "
+    detail = f"It ranks {leader.rank:.1f} of {len(ranking.standings)} on average, "
+    detail += f"at a mean accuracy of {points(leader.mean)}%. "
     close = [item.method for item in others if item.holm_p >= ALPHA]
     if len(ranking.datasets) < ranking.needed_against_leader:
-        detail += (
-            f"This is too few datasets to prove a winner: Wilcoxon's test needs {ranking.needed_against_leader}"
-            " to put one method ahead of another here."
-        )
+        detail += "These are too few datasets to prove a winner: with this many methods, "
+        detail += f"Wilcoxon's test needs {ranking.needed_against_leader}."
     elif close:
-        detail += f"It is significantly ahead of {len(others) - len(close)} of the other {len(others)}, but cannot be told from {listing(close, 4)}."
+        detail += f"It is significantly ahead of {len(others) - len(close)} of the other {len(others)}, "
+        detail += f"and cannot be told from {listing(close, 4)}."
     else:
         detail += "It is significantly ahead of every other method."
     return Finding(headline, detail, "ranks")
@@ -158,14 +158,15 @@ def _paper(analysis: Analysis) -> Iterator[Finding]:
         detail = (
             f"The central one, that bag-level information wins, {verbs[central.verdict][0]}. {central.answer}"
         )
-        yield Finding(f"Of the paper's four claims, {listing(parts)}.", detail, "claims")
+        yield Finding(f"Of the four claims of Amores (2013), {listing(parts)}.", detail, "claims")
     if cells := analysis.against_paper:
         difference = float(np.mean([item.difference for item in cells]))
-        headline = f"Our accuracy averages {points(abs(difference))} points {'below' if difference < 0 else 'above'} the paper's."
-        above, below = (sum(item.beyond and sign * item.difference > 0 for item in cells) for sign in (1, -1))
-        detail = (
-            f"Beyond the intervals, {above} of {count(len(cells), 'cell')} came out higher and {below} lower."
-        )
+        side = "below" if difference < 0 else "above"
+        headline = f"Our accuracy averages {points(abs(difference))} points {side} the paper's."
+        typical = float(np.median([abs(item.difference) for item in cells]))
+        higher = Counter(item.difference > 0 for item in cells if item.beyond)
+        detail = f"The median result differs by {points(typical)} points. Of {count(len(cells), 'result')}, "
+        detail += f"{higher[True]} came out higher and {higher[False]} lower than the intervals allow."
         yield Finding(headline, detail, "paper")
 
 
@@ -183,7 +184,8 @@ def _scenarios(analysis: Analysis) -> Iterator[Finding]:
             headline = (
                 f"Where no single instance tells the class, instance-space methods reach {points(instance)}%."
             )
-            detail = f"That is their best ({method}) on the beach at {beach.titles[0]}. Bag-level methods reach {points(bag)}%."
+            detail = f"That is the best of them, {method}, on the synthetic beach ({beach.titles[0]}). "
+            detail += f"Bag-level methods reach {points(bag)}%."
             yield Finding(headline, detail, "scenarios")
     if not study.counted:
         for sweep in analysis.sweeps.values():

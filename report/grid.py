@@ -35,6 +35,10 @@ class Grid:
     def __bool__(self) -> bool:
         return bool(self.rows)
 
+    @property
+    def has_gap(self) -> bool:
+        return any(cell.look == "gap" for row in self.rows for cell in row)
+
     def has_mark(self, mark: str) -> bool:
         return any(cell.mark == mark for row in self.rows for cell in row)
 

@@ -35,7 +35,7 @@ def auc_pairs(study: Study, sweeps: dict[str, Sweep]) -> dict[str, dict[str, tup
         }
         for dataset in study.datasets
     }
-    # The other scenarios have a level each for many panels, so they stand in only where there is nothing else.
+    # Other scenarios would fill the figure with panels, so one stands in only where there is nothing else.
     shown = (
         [sweeps["slides"]] if "slides" in sweeps else [] if any(pairs.values()) else list(sweeps.values())[:1]
     )

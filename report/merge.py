@@ -10,7 +10,7 @@ import pandas as pd
 
 from .errors import ReportError
 from .files import replace_file
-from .run import EXAMPLES, FIT_KEY, FORMAT, INSTANCES, PREDICTIONS, Run, read_run
+from .run import EXAMPLES, FIT_KEY, FORMAT, INSTANCES, PREDICTIONS, Run, read_info, read_run
 from .summary import scenario_table, summarise
 from .tables import write_csv
 from .wording import count, listing
@@ -79,13 +79,13 @@ def _check_destination(out: Path, parts: list[_Part]) -> None:
     """Only an empty folder, or an earlier merge of the same runs, may be written to."""
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
-    earlier = json.loads((out / "run.json").read_bytes()) if (out / "run.json").is_file() else {}
+    earlier = read_info(out / "run.json") if (out / "run.json").is_file() else {}
     if earlier.get("merged_from") != [part.name for part in parts]:
         raise ReportError(f"{out} is not empty. Merge into a new folder, so that nothing is overwritten.")
 
 
 def _join_datasets(runs: list[Run]) -> tuple[dict[str, dict[str, Any]], list[str]]:
-    """Each dataset as described by the run with the fewest repeats of it, and a note on what that cuts."""
+    """Each dataset as the run with the fewest repeats describes it, and a note on what that cuts."""
     holders: dict[str, list[Run]] = {}
     for run in runs:
         for name in run.folds["dataset"].unique():

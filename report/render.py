@@ -1,21 +1,24 @@
 """The page, the Markdown summary and the LaTeX table. Each escapes users' text in its own way."""
 
 import base64
+import io
 import re
-import struct
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from PIL import Image
 
 from . import caveats, exhibits, leaderboard, wording
 from .analysis import Analysis
 from .families import COLOURS, NAMES
 from .figures.gallery import scenario_figure_name
+from .figures.style import DPI
 from .findings import findings, scenario_sentence
 
+_PIXELS_PER_INCH = 108
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{
@@ -112,9 +115,6 @@ def _title(analysis: Analysis) -> str:
 
 
 def _embed(png: bytes) -> dict[str, Any]:
-    width, height = struct.unpack(">II", png[16:24])
-    return {
-        "source": f"data:image/png;base64,{base64.b64encode(png).decode()}",
-        "width": width,
-        "height": height,
-    }
+    width, height = (side * _PIXELS_PER_INCH // DPI for side in Image.open(io.BytesIO(png)).size)
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return {"source": source, "width": width, "height": height}

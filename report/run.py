@@ -49,10 +49,10 @@ def read_run(folder: str | Path) -> Run:
     for name in ("run.json", "folds.csv"):
         if not (folder / name).is_file():
             raise ReportError(f"{folder} is not the result folder of a run: it has no {name}.")
-    return Run(folder, _read_info(folder / "run.json"), _read_folds(folder / "folds.csv"))
+    return Run(folder, read_info(folder / "run.json"), _read_folds(folder / "folds.csv"))
 
 
-def _read_info(path: Path) -> dict[str, Any]:
+def read_info(path: Path) -> dict[str, Any]:
     try:
         info = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:

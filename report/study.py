@@ -77,6 +77,11 @@ class Study:
             dataset for dataset in self.datasets if dataset not in self.parts and self.best_first(dataset)
         ]
 
+    @property
+    def halved(self) -> list[str]:
+        """Datasets with two folds in all, whose intervals rest on one degree of freedom."""
+        return [name for name, scores in self.scores.items() if len(scores.values["accuracy"]) == 2]
+
     def blocks(self, metric: str) -> list[pd.DataFrame]:
         """What can be ranked. A baseline is left out, or it alone could make Friedman's test reject."""
         contestants = [method for method in self.methods if method not in self.baselines]

@@ -26,7 +26,7 @@ class Scores:
     values: dict[str, np.ndarray]
     n_ok: np.ndarray
     overlap: float
-    n_test: float
+    bags_tested: float
 
 
 def is_scenario(folds: pd.DataFrame) -> np.ndarray:
@@ -67,13 +67,14 @@ def _arrange(rows: pd.DataFrame) -> Scores:
     values = np.full((fold.max() + 1, len(methods), len(MEASURES)), np.nan)
     values[fold[ok], method[ok]] = rows.reindex(columns=MEASURES).astype(float).to_numpy()[ok]
     n_train, n_test = rows.reindex(columns=["n_train", "n_test"]).astype(float).mean().to_numpy()
+    n_folds = len(rows["fold"].unique())
     return Scores(
         methods=methods.tolist(),
         families=rows.drop_duplicates("method")["family"].tolist(),
         values={measure: values[..., position] for position, measure in enumerate(MEASURES)},
         n_ok=np.bincount(method[ok], minlength=len(methods)),
-        overlap=n_test / n_train,
-        n_test=n_test,
+        overlap=n_test / n_train if n_train > 0 else 1 / max(n_folds - 1, 1),
+        bags_tested=n_test * n_folds,
     )
 
 
@@ -85,10 +86,10 @@ def _summarise_dataset(name: str, scores: Scores) -> pd.DataFrame:
         values, means = scores.values[metric], columns[metric]
         if np.isnan(means).all():
             continue
-        if metric == "accuracy" and len(values) == 1:
-            bounds = wilson(means, scores.n_test)
-        else:
-            bounds = estimate(values, scores.overlap).interval()
+        bounds = estimate(values, scores.overlap).interval()
+        if metric == "accuracy":
+            # One fold, or folds that all agree, have no spread to go by. The number of bags still limits.
+            bounds = np.where(np.ptp(values, axis=0) > 1e-12, bounds, wilson(means, scores.bags_tested))
         columns[f"{metric}_low"], columns[f"{metric}_high"] = np.clip(bounds, 0, 1)
         behind = values[:, [np.nanargmax(means)]] - values
         columns[f"{metric}_p"] = estimate(behind, scores.overlap).p_value()

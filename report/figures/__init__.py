@@ -1,1 +1,1 @@
-"""The report's figures. Each module draws from a `Study` and computes no statistic of its own."""
+"""The report's figures. They draw the statistics of an `Analysis`; `gallery` says which ones a run gets."""

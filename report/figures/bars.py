@@ -12,6 +12,7 @@ from ..families import COLOURS
 from ..published import FOURTEEN, PAPER_DATASETS, Comparison
 from ..study import Study
 from ..sweeps import Sweep
+from ..wording import points
 from . import style
 
 _ROW = 0.165
@@ -34,6 +35,13 @@ def accuracy(study: Study) -> Figure:
         methods = ranked + [method for method in methods if method not in ranked]
     heading = "Accuracy of every method", "Mean over the test folds in percent, with its 95% interval."
     rows = _summary_bars(study, methods, study.datasets, heading)
+    if len(study.datasets) == 1:
+        for y, result in zip(rows.y, study.best_first(study.datasets[0]), strict=False):
+            look = {
+                "va": "center",
+                "color": "white" if study.family[result.method] == "ensemble" else style.INK,
+            }
+            rows.panels[0].text(0.8, y, points(result["accuracy"]), size=8, **look)
     style.legend(rows.figure, style.family_keys(rows.families, "s"))
     return rows.figure
 
@@ -57,10 +65,7 @@ def paper_bars(study: Study, comparisons: Sequence[Comparison]) -> Figure:
 
 def scenario_bars(study: Study, sweep: Sweep, metric: str, heading: tuple[str, str]) -> Figure:
     rows = _rows(study, sweep.methods, sweep.titles, heading)
-    _draw_bars(rows, sweep.mean(metric), *sweep.extremes(metric))
-    if metric == "auc":
-        for axes in rows.panels:
-            axes.axvline(50, color=style.INK, linewidth=0.8, linestyle=(0, (3, 2)))
+    _draw_bars(rows, sweep.mean(metric), *sweep.extremes(metric), start=50 if metric == "auc" else 0)
     style.legend(rows.figure, style.family_keys(rows.families, "s"))
     return rows.figure
 
@@ -68,9 +73,7 @@ def scenario_bars(study: Study, sweep: Sweep, metric: str, heading: tuple[str, s
 def bag_and_instance_auc(study: Study, aucs: dict[str, dict[str, tuple[float, float]]]) -> Figure:
     """`aucs` holds, for each panel and method, the bag AUC and the instance AUC."""
     methods = study.by_family(list({method for panel in aucs.values() for method in panel}))
-    subtitle = (
-        "In percent; 50 is chance. A long line is a method that is right about bags for the wrong instances."
-    )
+    subtitle = "In percent; 50 is chance. A method can be right about the bag for the wrong instances."
     rows = _rows(study, methods, list(aucs), ("Bag AUC beside instance AUC", subtitle), row=0.21, most=4)
     colours = [COLOURS[family] for family in rows.families]
     pairs = 100 * np.array(
@@ -120,13 +123,13 @@ def _rows(
     return Rows(figure, panels, y, families)
 
 
-def _draw_bars(rows: Rows, means: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> None:
+def _draw_bars(rows: Rows, means: np.ndarray, lows: np.ndarray, highs: np.ndarray, start: float = 0) -> None:
     """Each array is (panels, methods), in fractions."""
     colours = [COLOURS[family] for family in rows.families]
     for axes, mean, low, high in zip(rows.panels, 100 * means, 100 * lows, 100 * highs, strict=True):
         boxes = [
-            [(0, y - 0.38), (length, y - 0.38), (length, y + 0.38), (0, y + 0.38)]
-            for y, length in zip(rows.y, np.nan_to_num(mean), strict=True)
+            [(start, y - 0.38), (length, y - 0.38), (length, y + 0.38), (start, y + 0.38)]
+            for y, length in zip(rows.y, np.nan_to_num(mean, nan=start), strict=True)
         ]
         axes.add_collection(
             PolyCollection(boxes, facecolors=colours, linewidths=0, alpha=0.72), autolim=False
@@ -134,4 +137,5 @@ def _draw_bars(rows: Rows, means: np.ndarray, lows: np.ndarray, highs: np.ndarra
         axes.hlines(rows.y, low, high, style.INK, linewidth=0.9)
         for y in rows.y[np.isnan(mean)]:
             axes.text(3, y, "no result", size=7.5, style="italic", color=style.MUTED, va="center")
+        axes.spines["left"].set_position(("data", start))
         axes.set(xlim=(0, 102), xticks=range(0, 101, 50 if len(rows.panels) > 3 else 25))

@@ -20,10 +20,10 @@ def roc_curves(mistakes: Mistakes) -> Figure:
     contest = (
         f"Finding class {shorten(targets[0], 30)}" if len(targets) == 1 else "Each class against the rest"
     )
-    figure = style.canvas(
-        4.1, f"ROC curves on {mistakes.dataset}", f"{contest}; the mean over the test folds."
-    )
-    axes = style.place(figure, 0.75, 0.55, 4.4, 3.5)
+    width = max(6.4 + style.text_width(list(map(style.label, mistakes.curves))), 7)
+    subtitle = f"{contest}; the mean over the test folds."
+    figure = style.canvas(4.1, f"ROC curves on {mistakes.dataset}", subtitle, width)
+    axes = style.place(figure, 0.75, 0.55, 4.1, 3.5)
     axes.plot((0, 100), (0, 100), color=style.FAINT)
     for (method, rates), look in zip(
         mistakes.curves.items(), curve_looks(study, list(mistakes.curves)), strict=True
@@ -45,8 +45,9 @@ def confusion_matrices(mistakes: Mistakes) -> Figure:
     margin = style.text_width(classes)
     slanted = margin > side / len(classes)
     left, bottom = 0.6 + margin, 0.6 + 0.72 * margin * slanted
+    width = max(left + len(methods) * (side + 0.5), 7)
     subtitle = "Test predictions, summed over folds and repeats. Shading is the share of the true class."
-    figure = style.canvas(bottom + side + 0.25, f"Confusion matrix on {mistakes.dataset}", subtitle)
+    figure = style.canvas(bottom + side + 0.25, f"Confusion matrix on {mistakes.dataset}", subtitle, width)
     for position, method in enumerate(methods):
         axes = style.place(figure, left + position * (side + 0.5), bottom, side, side)
         counts = mistakes.confusion(method)
@@ -80,9 +81,9 @@ def attention_map(sample: Sample) -> Figure:
     bar = style.place(figure, 4.25 if known else 6.6, 0.9, 0.12, 2.2)
     figure.colorbar(scores, bar, label="Percentile within the bag", ticks=[0, 50, 100])
     if known:
-        colours = [{1: style.INK, 0: "#c9ced6"}.get(label, "#f3f5f7") for label in patches["label"]]
+        colours = [{1: "#fde725", 0: "#440154"}.get(label, style.FAINT) for label in patches["label"]]
         truth = PolyCollection(list(squares), facecolors=colours)
-        _draw_patches(style.place(figure, 5.3, 0.2, 4, 3.6), truth, "Truth: positive patches are dark")
+        _draw_patches(style.place(figure, 5.3, 0.2, 4, 3.6), truth, "Truth: positive patches are yellow")
     return figure
 
 

@@ -17,23 +17,22 @@ def accuracy_against_time(study: Study) -> Figure:
         [style.label(method) for method in methods],
         [study.family[method] for method in methods],
     )
-    height = max(2.4, 1.12 * labels.LINE * len(methods))
-    subtitle = (
-        "Up and to the left is better. No method is both faster and more accurate than one on the grey steps."
-    )
-    figure = style.canvas(height + 1, "Accuracy against time", subtitle)
-    axes = style.place(figure, 0.75, 0.88, style.WIDTH - 0.75 - labels.room(names), height)
-    axes.set_xscale("log")
-    looks = [{"color": COLOURS[name], "marker": style.MARKERS[name], "markersize": 6} for name in families]
-    for point, look in zip(points, looks, strict=True):
-        axes.plot(*point, zorder=3, **look)
+    height = min(2 + 0.1 * len(methods), 7)
+    subtitle = "Up and to the left is better. Grey steps join the methods that no faster method beats."
+    figure = style.canvas(height + 0.9, "Accuracy against time", subtitle)
+    axes = style.place(figure, 0.75, 0.88, style.WIDTH - 1.05, height)
+    axes.set(xscale="log", xlabel="Seconds to fit and predict one fold", ylabel="Accuracy (%)")
+    for point, family in zip(points, families, strict=True):
+        axes.plot(*point, color=COLOURS[family], marker=style.MARKERS[family], markersize=6, zorder=3)
     by_time = points[np.argsort(seconds)]
-    axes.step(by_time[:, 0], np.maximum.accumulate(by_time[:, 1]), where="post", color="#c9ced6", linewidth=2)
-    axes.set(xlim=(seconds.min() / 1.6, seconds.max() * 1.6), ylim=axes.get_ylim())
-    axes.set(xlabel="Seconds to fit and predict one fold", ylabel="Accuracy (%)")
+    frontier = by_time[by_time[:, 1] == np.maximum.accumulate(by_time[:, 1])]
+    axes.step(*frontier.T, where="post", color=style.FAINT, linewidth=3, zorder=1)
+    slack = max(0.08 * np.ptp(points[:, 1]), 0.5)
+    axes.set_xlim(seconds.min() / 1.8, seconds.max() * 2.2)
+    axes.set_ylim(points[:, 1].min() - slack, points[:, 1].max() + slack)
     style.log_ticks(axes.xaxis)
-    axes.grid(axis="x")
-    labels.name_at_right(axes, points, names, looks)
+    axes.grid(color=style.WASH)
+    labels.name_points(axes, points, names)
     style.legend(figure, style.family_keys(families))
     return figure
 

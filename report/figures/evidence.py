@@ -28,6 +28,8 @@ def gaps(claim: Claim) -> Figure:
     axes.axvline(0, color=style.INK, linewidth=0.8)
     for margin in claim.margins:
         axes.axvline(100 * margin, color=style.INK, linewidth=0.8, linestyle=(0, (3, 2)))
+    axes.update_datalim([(-0.5, 0)])
+    axes.autoscale_view()
     axes.set(ylim=(y[-1] + 0.8, -0.8), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")

@@ -8,13 +8,14 @@ from matplotlib.figure import Figure
 from ..analysis import Analysis
 from ..run import EXAMPLES
 from . import bars, closer_look, cost, evidence, overview, ranks, scenarios, style
+from .export import export
 
 
 def draw_all(analysis: Analysis) -> dict[str, tuple[bytes, bytes]]:
     """Each figure's PNG and PDF, by name."""
     with style.house_style():
         parts = (_leaders(analysis), _paper(analysis), _scenarios(analysis), _closer_look(analysis))
-        return {name: style.render(figure) for part in parts for name, figure in part}
+        return {name: export(figure) for part in parts for name, figure in part}
 
 
 def scenario_figure_name(analysis: Analysis, scenario: str) -> str:

@@ -5,11 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from scipy.optimize import isotonic_regression
 
 from . import style
 
 LINE = 0.155  # inches from one name to the next
+_MARK = 0.055  # half of a marker, in inches
+# Spots for a name, in order of preference: right, left, then around the point in widening rings.
+_ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
+_AROUND = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_OFFSETS = np.vstack([0.06 * _AROUND[:2], *(reach * _AROUND for reach in np.arange(0.13, 1.6, 0.08))])
+_DIRECTIONS = np.sign(_OFFSETS.round(6))
 
 
 def spread(wanted: np.ndarray, gap: float) -> np.ndarray:
@@ -18,6 +23,8 @@ def spread(wanted: np.ndarray, gap: float) -> np.ndarray:
     >>> spread(np.array([0.5, 0.5, 0.9]), 0.2).round(2).tolist()
     [0.4, 0.6, 0.9]
     """
+    from scipy.optimize import isotonic_regression  # slow to import, and needless without curves
+
     order = np.argsort(wanted, kind="stable")
     steps = gap * np.arange(len(wanted))
     packed = np.clip(isotonic_regression(wanted[order] - steps).x, 0, 1 - steps[-1]) + steps
@@ -43,3 +50,23 @@ def name_at_right(axes: Axes, points: np.ndarray, names: Sequence[str], looks: S
 def room(names: Sequence[str]) -> float:
     """Inches that `name_at_right` needs."""
     return style.text_width(names) + 0.75
+
+
+def name_points(axes: Axes, points: np.ndarray, names: Sequence[str]) -> None:
+    """Put each name at the nearest free spot, with a line to its point unless it stands right beside it."""
+    size = axes.bbox.size / style.DPI
+    centres = (axes.transData - axes.transAxes).transform(points) * size
+    taken = np.hstack([centres, np.full_like(centres, _MARK)])  # boxes, as centre and half of the size
+    crowding = (np.linalg.norm(centres[:, None] - centres, axis=2) < 0.5).sum(axis=1)
+    for position in np.argsort(-crowding, kind="stable"):
+        half = np.array([style.text_width([names[position]]) / 2 + 0.02, LINE / 2])
+        spots = centres[position] + _OFFSETS + _DIRECTIONS * half
+        overlaps = np.maximum(taken[:, 2:] + half - np.abs(spots[:, None] - taken[:, :2]), 0).prod(axis=2)
+        outside = np.maximum(np.abs(spots - size / 2) + half - size / 2, 0).sum(axis=1)
+        choice = np.argmin(overlaps.sum(axis=1) + outside)
+        taken = np.vstack([taken, [*spots[choice], *half]])
+        axes.text(*spots[choice] / size, names[position], ha="center", va="center", transform=axes.transAxes)
+        if choice > 1:
+            way = centres[position] + np.linspace(0, 1, 8)[:, None] * _OFFSETS[choice]
+            taken = np.vstack([taken, np.hstack([way, np.full_like(way, 0.01)])])
+            axes.plot(*(way[[0, -1]] / size).T, color=style.MUTED, linewidth=0.5, transform=axes.transAxes)

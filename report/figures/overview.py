@@ -17,7 +17,7 @@ def families(study: Study) -> Figure:
     names = [shorten(dataset, 24) for dataset in datasets]
     width = style.WIDTH - (2.35 if study.rankings else 0.95)
     slanted = style.text_width(names) > 0.95 * width / len(names)
-    bottom, height = 0.8 + slanted * 0.5 * style.text_width(names), 3.7
+    bottom, height = 0.72 + slanted * 0.45 * style.text_width(names), 3.7
     subtitle = "Each mark is one method, and each bar is the mean of its family. Higher is better."
     figure = style.canvas(bottom + height + 0.2, "Accuracy by family", subtitle)
 
@@ -58,7 +58,7 @@ def _draw_lanes(axes: Axes, values: np.ndarray, of_family: list[str], lanes: lis
             ends = centres - 0.52 * lane_width, centres + 0.52 * lane_width
             axes.hlines(members.mean(axis=1), *ends, color=COLOURS[family], linewidth=2.6, zorder=3)
     for column in columns[::2]:
-        axes.axvspan(column - 0.5, column + 0.5, color="#f3f5f7", linewidth=0, zorder=0)
+        axes.axvspan(column - 0.5, column + 0.5, color=style.WASH, linewidth=0, zorder=0)
     axes.set_xlim(-0.5, len(columns) - 0.5)
     axes.grid(axis="y")
     axes.spines["left"].set_visible(False)

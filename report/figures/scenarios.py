@@ -1,6 +1,7 @@
 """The sweeps' curves, and the picture of the beach."""
 
 from collections import Counter
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -24,30 +25,35 @@ def sweep_figure(study: Study, sweep: Sweep) -> Figure:
     """Curves where they can be told apart; otherwise bars for each level."""
     if sweep.name == "poison":
         subtitle = (
-            "Test AUC in percent: the mean and range of the replicates. Left of the dashed line is a fail."
+            "Test AUC in percent: the mean and range of the replicates. A bar to the left of 50 is a fail."
         )
-        return scenario_bars(study, sweep, "auc", (sweep.name, subtitle))
+        return scenario_bars(study, sweep, "auc", ("Which methods use absence as evidence", subtitle))
     if len(sweep.levels) < 3 or len(sweep.methods) > _MOST_CURVES or np.isnan(sweep.mean()).all():
         subtitle = "Test accuracy in percent: the mean and range of the replicates."
-        return scenario_bars(study, sweep, "accuracy", (sweep.name, subtitle))
+        return scenario_bars(study, sweep, "accuracy", (_title(sweep), subtitle))
     return _curves(study, sweep)
 
 
 def curve_looks(study: Study, methods: list[str]) -> list[dict]:
-    """The family's colour, with a dash and a marker that tell its methods apart."""
+    """The family's colour, with a dash and a marker that tell the methods apart without it."""
     seen, looks = Counter[str](), []
-    for family in (study.family[method] for method in methods):
-        look = {"linestyle": _DASHES[seen[family] % len(_DASHES)], "marker": "os^DvPX"[seen[family] % 7]}
+    for method, marker in zip(methods, cycle("os^DvPX<>*")):
+        family = study.family[method]
+        look = {"linestyle": _DASHES[seen[family] % len(_DASHES)], "marker": marker}
         looks.append({"color": COLOURS[family], "markersize": 4.5, "linewidth": 1.5, **look})
         seen[family] += 1
     return looks
+
+
+def _title(sweep: Sweep) -> str:
+    return f"Accuracy by {sweep.parameter}, in the {sweep.name} scenario"
 
 
 def _curves(study: Study, sweep: Sweep) -> Figure:
     scored = ~np.isnan(sweep.mean()).all(axis=0)
     methods, means = np.array(sweep.methods)[scored].tolist(), 100 * sweep.mean()[:, scored]
     names, looks = [style.label(method) for method in methods], curve_looks(study, methods)
-    figure = style.canvas(3.55, sweep.name, "Test accuracy in percent: the mean of the replicates.")
+    figure = style.canvas(3.55, _title(sweep), "Test accuracy in percent: the mean of the replicates.")
     axes = style.place(figure, 0.6, 0.85, style.WIDTH - 0.6 - max(labels.room(names), 2), 2.65)
     x = _place_levels(axes, sweep.levels)
     ends = []
@@ -102,13 +108,13 @@ def beach(examples: pd.DataFrame) -> Figure:
     lefts = [0.7 + 1.42 * column for column in range(len(shown))] + [6.75, 8.17]
     for left, (title, instances) in zip(lefts, [*shown, *pooled], strict=True):
         axes = style.place(figure, left, 1.65, 1.25, 1.25)
-        for kind, colour, marker in zip(kinds, colours, "o^sD" * len(kinds), strict=False):
+        for kind, colour, marker in zip(kinds, colours, cycle("o^sD"), strict=False):
             points = instances.loc[instances["kind"] == kind]
             axes.plot(
                 points["x"], points["y"], marker, color=colour, markersize=4.5, markeredgewidth=0, alpha=0.85
             )
         limits = {f"{axis}lim": (examples[axis].min() - 0.7, examples[axis].max() + 0.7) for axis in "xy"}
-        axes.set(xticks=[], yticks=[], facecolor="#f3f5f7", **limits)
+        axes.set(xticks=[], yticks=[], facecolor=style.WASH, **limits)
         axes.set_title(title, size=9, weight="normal")
         axes.spines[:].set_visible(False)
         bars = histogram(left, instances)

@@ -1,32 +1,30 @@
-"""One look for all figures, and their PNG and PDF bytes.
+"""One look for all figures.
 
 Layout is worked out in inches rather than by matplotlib's layout engines, which draw everything twice.
 """
 
-import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from math import ceil
 from typing import Any
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
-from PIL import Image
 
 from ..families import COLOURS, FAMILIES, NAMES
 from ..wording import shorten
 
 WIDTH = 9.6
 DPI = 170
-INK, MUTED, FAINT = "#1c2430", "#5b6573", "#e3e6ea"
+INK, MUTED, FAINT, WASH = "#1c2430", "#5b6573", "#e0e3e8", "#f3f5f7"
 MARKERS = dict(zip(FAMILIES, "^soDP.", strict=True))
 HEADING = 0.78  # the height that `canvas` keeps for the title and the line under it
 
@@ -63,19 +61,19 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def canvas(height: float, title: str, subtitle: str) -> Figure:
+def canvas(height: float, title: str, subtitle: str, width: float = WIDTH) -> Figure:
     """A figure with `height` inches of room under its heading."""
-    figure = Figure((WIDTH, height + HEADING), dpi=DPI)
+    figure = Figure((width, height + HEADING), dpi=DPI)
     top, inches = height + HEADING, figure.dpi_scale_trans
-    figure.text(0.15, top - 0.3, shorten(title, 80), size=12.5, weight="bold", transform=inches)
-    figure.text(0.15, top - 0.53, shorten(subtitle, 145), color=MUTED, transform=inches)
+    figure.text(0.15, top - 0.3, shorten(title, int(8 * width)), size=12.5, weight="bold", transform=inches)
+    figure.text(0.15, top - 0.53, shorten(subtitle, int(15 * width)), color=MUTED, transform=inches)
     return figure
 
 
 def place(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
     """Axes at a position given in inches."""
-    total = figure.get_figheight()
-    return figure.add_axes((left / WIDTH, bottom / total, width / WIDTH, height / total))
+    across, up = figure.get_size_inches()
+    return figure.add_axes((left / across, bottom / up, width / across, height / up))
 
 
 def panels(
@@ -101,8 +99,12 @@ def label(name: str) -> str:
 
 def text_width(texts: Sequence[str]) -> float:
     """Inches that the widest of `texts` takes at the usual size."""
-    font = FontProperties()
-    return max(text_to_path.get_text_width_height_descent(text, font, False)[0] for text in texts) / 72
+    return max(map(_width, texts))
+
+
+@cache
+def _width(text: str) -> float:
+    return text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0] / 72
 
 
 def name_rows(axes: Axes, names: Sequence[str], rows: Sequence[float] | np.ndarray) -> None:
@@ -139,20 +141,3 @@ def log_ticks(axis: Any) -> None:
     axis.set_major_locator(LogLocator(subs=(1,) if high / low > 300 else (1, 2, 5)))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-
-
-def render(figure: Figure) -> tuple[bytes, bytes]:
-    """PNG with a palette, at a third of the size, and PDF without a date, so that redrawing repeats."""
-    surface, png, pdf = FigureCanvasAgg(figure), io.BytesIO(), io.BytesIO()
-    surface.draw()
-    image = Image.fromarray(np.asarray(surface.buffer_rgba())).convert("RGB")
-    image = image.quantize(256, Image.Quantize.FASTOCTREE)
-    # The octree averages the background with the lightest edges; make it white again.
-    palette = np.reshape(image.getpalette() or [], (-1, 3))
-    palette[np.asarray(image)[0, 0]] = 255
-    image.putpalette(palette.ravel().tolist())
-    image.save(png, "PNG", dpi=(DPI, DPI))
-    figure.savefig(
-        pdf, format="pdf", metadata={"CreationDate": None, "Creator": "milbench", "Producer": None}
-    )
-    return png.getvalue(), pdf.getvalue()
