@@ -79,7 +79,9 @@ def test_a_bag_summary_solves_the_beach():
 
 @pytest.mark.parametrize("components", SCENARIOS["co-occurrence"].levels)
 def test_positive_bags_mix_their_components_and_negative_bags_32_others(components):
-    train, test = generate("co-occurrence", seed=1, components=components, spread=0.001, bags=20, test_bags=20)
+    train, test = generate(
+        "co-occurrence", seed=1, components=components, spread=0.001, bags=20, test_bags=20
+    )
     for data in (train, test):
         assert {bag.shape for bag in data.bags} == {(32, 2)}
         assert distinct_points(instances(data)[inherited_labels(data) == 1]) == components

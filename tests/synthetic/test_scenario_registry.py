@@ -1,4 +1,7 @@
 import pickle
+import re
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -118,3 +121,15 @@ def test_a_function_becomes_a_scenario(monkeypatch):
 def test_bad_registrations_are_refused(name, parameter, levels, message):
     with pytest.raises(InputError, match=message):
         register(name, parameter=parameter, levels=levels)(tall)
+
+
+def test_the_manual_lists_every_sweep_and_its_examples_run(monkeypatch):
+    page = (Path(__file__).resolve().parents[2] / "docs" / "scenarios.md").read_text(encoding="utf-8")
+    for name in BUILT_IN:
+        parameter, levels = re.search(rf"\| `{name}` \|[^|]+\| `(\w+)` \| ([^|]+) \|", page).groups()
+        assert parameter == SCENARIOS[name].parameter
+        assert [float(Fraction(level)) for level in levels.split(", ")] == list(SCENARIOS[name].levels)
+    monkeypatch.setattr(SCENARIOS, "_entries", dict(SCENARIOS))
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, {"__name__": "example"})
+    assert len(generate("spread:ratio=2")[1]) == 100
