@@ -1,7 +1,7 @@
-"""What every comparison with a peer shares: the clock, and the row that it reports.
+"""What the speed benchmarks share: the clock, and the kinds of row that they report.
 
-A comparison is a function `(small: bool) -> Iterator[Comparison]`, listed in `catalogue.py`. With `small`
-it runs on a fraction of the data, to show that it works.
+A benchmark is a generator of rows, listed in `catalogue.py`. With its argument `small` it runs on a
+fraction of the data, to show that it works.
 """
 
 import statistics
@@ -14,7 +14,7 @@ from ...methods.blocks import sharing
 
 T = TypeVar("T")
 _ENOUGH_SECONDS = 1.0
-_MOST_RUNS = 5
+_MEMORY_LIMIT_GB = 8
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,41 @@ class Comparison:
         return bool(agrees and self.ratio >= self.target)
 
 
+@dataclass(frozen=True)
+class Growth:
+    """Seconds at the usual size, and with ten times as many bags where the work has a size."""
+
+    work: str
+    seconds: float | None
+    tenfold_seconds: float | None = None
+    note: str = ""
+
+    @property
+    def growth(self) -> float | None:
+        return self.tenfold_seconds / self.seconds if self.seconds and self.tenfold_seconds else None
+
+
+@dataclass(frozen=True)
+class Load:
+    """One fit and its prediction, in a worker of its own. `status` and `reason` are those of folds.csv."""
+
+    method: str
+    data: str
+    status: str
+    reason: str
+    seconds: float | None
+    accuracy: float | None
+    peak_gb: float
+
+    @property
+    def met(self) -> bool:
+        return self.status != "failed" and self.peak_gb <= _MEMORY_LIMIT_GB
+
+    @property
+    def note(self) -> str:
+        return f"{self.method}, {self.data}: {self.reason}" if self.reason else ""
+
+
 class MissingPeerError(Exception):
     """A peer is not installed. The message says how to install it."""
 
@@ -61,10 +96,10 @@ class MissingPeerError(Exception):
         super().__init__(f"{peer} is not installed. Install it with: {install}")
 
 
-def timed(work: Callable[[], T]) -> tuple[float, T]:
+def timed(work: Callable[[], T], most_runs: int = 5) -> tuple[float, T]:
     """The wall seconds of `work()`, and its result. Callers warm both sides up first.
 
-    Each run starts with no shared work. Short work runs up to five times, and the median counts.
+    Each run starts with no shared work. Work that takes under a second is repeated, and the median counts.
     """
     runs: list[float] = []
     while True:
@@ -72,5 +107,5 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
         start = time.perf_counter()
         result = work()
         runs.append(time.perf_counter() - start)
-        if sum(runs) >= _ENOUGH_SECONDS or len(runs) == _MOST_RUNS:
+        if sum(runs) >= _ENOUGH_SECONDS or len(runs) == most_runs:
             return statistics.median(runs), result
