@@ -93,14 +93,26 @@ class Bags(Sequence[np.ndarray]):
     def is_sparse(self) -> bool:
         return any(_is_sparse(bag) for bag in self._items)
 
+    def stacked(self) -> Any:
+        """All instances in one array, which is sparse if the bags are."""
+        if not self.is_sparse:
+            return np.concatenate(list(self))
+        from scipy import sparse
+
+        return sparse.vstack([sparse.csr_array(bag) for bag in self], format="csr")
+
     @cached_property
     def checksums(self) -> list[str]:
         """A digest of each bag's content."""
-        return [_checksum(bag) for bag in self._items]
+        return [bag_checksum(bag) for bag in self._items]
 
     @property
     def checksum(self) -> str:
         return xxhash.xxh3_128_hexdigest("".join(self.checksums).encode())
+
+
+def dense(bag: Any) -> np.ndarray:
+    return bag.toarray() if _is_sparse(bag) else bag
 
 
 def _is_sparse(bag: Any) -> bool:
@@ -128,7 +140,7 @@ def _checked(bag: Any, position: int) -> Any:
     return bag
 
 
-def _checksum(bag: Any) -> str:
+def bag_checksum(bag: Any) -> str:
     if isinstance(bag, LazyBag):
         return bag.checksum()
     digest = xxhash.xxh3_128(str(bag.shape).encode())

@@ -1,0 +1,94 @@
+"""CSV and its kin, split into cells that stay text."""
+
+import csv
+import re
+from collections import Counter
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from .. import limits
+from ..errors import InputError
+from .files import parsing
+from .table import pc, strings
+
+SEPARATORS = ["\t", ";", "|", ",", " "]
+SAMPLE_LINES, SAMPLE_CHARACTERS = 40, 2000
+BLOCK_BYTES = 1 << 24
+
+
+def sniff_separator(text: str) -> str:
+    from clevercsv import Detector
+
+    sample = "\n".join(line[:SAMPLE_CHARACTERS] for line in _first_lines(text))
+    with parsing("a table"):
+        dialect = Detector().detect(sample, delimiters=SEPARATORS)
+    if dialect is None:
+        raise InputError("Cannot tell what separates the columns. Use commas, semicolons or tabs.")
+    return dialect.delimiter or ","
+
+
+def split_cells(text: str, separator: str) -> tuple[list[Any], np.ndarray]:
+    """One Arrow array of strings per column, and the number of each row. Short rows are padded."""
+    width = Counter(line.count(separator) + 1 for line in _first_lines(text) or [""]).most_common(1)[0][0]
+    limits.check(width, limits.TABLE_COLUMNS, "columns")
+    names = [str(number) for number in range(width)]
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        ragged[row.number - 1] = row.text
+        return "skip"
+
+    with parsing("a table"):
+        table = arrow_csv.read_csv(
+            pa.py_buffer((text if text.endswith("\n") else text + "\n").encode()),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+        grid = table.columns
+        del table
+        for at, chunks in enumerate(grid):  # in place, so that the text is never held twice
+            grid[at] = chunks.combine_chunks()
+        if ragged:
+            grid = _with_ragged_rows(grid, ragged, separator)
+    if '"' in text:
+        _refuse_swallowed_rows(grid, separator)
+    return grid, np.arange(1, len(grid[0]) + 1)
+
+
+def _first_lines(text: str) -> list[str]:
+    return [line.group() for line in islice(re.finditer(r"[^\n]+", text), SAMPLE_LINES)]
+
+
+def _with_ragged_rows(grid: list[Any], ragged: dict[int, str], separator: str) -> list[Any]:
+    rows = [
+        next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in ragged.values()
+    ]
+    width, regular = max(len(grid), *map(len, rows)), len(grid[0])
+    limits.check(width, limits.TABLE_COLUMNS, "columns")
+    limits.check(width * (regular + len(rows)), limits.DENSE_VALUES, "cells")
+    places = np.delete(np.arange(regular + len(rows)), list(ragged))
+    order = np.argsort(np.concatenate([places, list(ragged)]))
+    grid += [pa.repeat("", regular)] * (width - len(grid))
+    for at, cells in enumerate(grid):
+        extra = strings(row[at] if at < len(row) else "" for row in rows)
+        grid[at] = pa.concat_arrays([cells, extra]).take(order)
+    return grid
+
+
+def _refuse_swallowed_rows(grid: list[Any], separator: str) -> None:
+    """A stray quotation mark makes one cell of all the lines up to the next one."""
+    whole_row = rf"\n([^\n]*?\{separator if separator != chr(9) else 't'}){{{min(len(grid) - 1, 20)}}}"
+    for cells in grid:
+        row = pc.index(pc.match_substring_regex(cells, whole_row), True).as_py()
+        if row >= 0:
+            raise InputError(f"Row {row + 1} opens a quotation mark that does not close on that line.")

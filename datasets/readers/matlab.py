@@ -1,0 +1,119 @@
+"""The MATLAB layouts of the field's benchmarks."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..bags import dense
+from ..errors import InputError, listing
+from ..options import Options
+from .files import parsing, read_bytes
+from .instances import Instances, drop_numbered
+from .table import Column, strings
+from .text import parse_labels
+
+EXPORT = (
+    "In MATLAB, put one row per instance in `features`, `bag_ids` and `labels`, then run "
+    "save('data.mat', 'features', 'bag_ids', 'labels', '-v7')."
+)
+
+
+def read_matlab(path: Path, options: Options) -> Instances:
+    from scipy.io import loadmat
+
+    content = read_bytes(path)
+    if content.startswith(b"MATLAB 7.3"):
+        raise InputError(f"MATLAB's version 7.3 format is not read. {EXPORT}")
+    with parsing("a MATLAB file"):
+        variables = {name: value for name, value in loadmat(io.BytesIO(content)).items() if name[:2] != "__"}
+        rows = _recognise(variables, options)
+    return drop_numbered(rows, options)
+
+
+def _recognise(variables: dict[str, Any], options: Options) -> Instances:
+    if {"features", "bag_ids"} <= variables.keys() and ("labels" in variables or not options.require_labels):
+        return _rows(variables["features"], variables["bag_ids"], variables.get("labels"))
+    found = {name: read for name, value in variables.items() if (read := _layout(value))}
+    if len(found) > 1:
+        raise InputError(f"The variables {listing(found)} each hold bags. Save one by itself.")
+    for name, read in found.items():
+        return read(variables[name])
+    if any(type(value).__name__ == "MatlabOpaque" for value in variables.values()):
+        raise InputError(
+            f"This is a MATLAB object, which only MATLAB can open. Export it as arrays. {EXPORT}"
+        )
+    raise InputError(f"No known layout of bags among the variables {listing(variables, 10)}. {EXPORT}")
+
+
+def _layout(value: Any) -> Any:
+    if {"data", "nlab", "ident"} <= set(value.dtype.names or ()):
+        return _prtools
+    return _cells if value.dtype == object and value.ndim == 2 and value.shape[1] in (2, 3) else None
+
+
+def _prtools(struct: np.ndarray) -> Instances:
+    data = struct.item(0)
+    fields = dict(zip(struct.dtype.names or (), data, strict=True))
+    classes = fields["lablist"]
+    if classes.dtype == object:  # several lists; the last row says which is current
+        classes = classes[int(classes[-1, 1].item()) - 1, 0]
+        current = int(fields["lablist"][-1, 1].item()) - 1
+    else:
+        current = 0
+    numbers = fields["nlab"][:, current].astype(int)
+    if numbers.min() < 1:
+        raise InputError(f"Instance {numbers.argmin() + 1} has no label.")
+    labels = np.array(_texts(classes))[numbers - 1]
+    if set(labels) <= {"positive", "negative"}:
+        labels = (labels == "positive").astype(int)
+    return _rows(fields["data"], fields["ident"].flat[0]["milbag"], labels)
+
+
+def _cells(cells: np.ndarray) -> Instances:
+    """One row per bag: its instances, then its label."""
+    bags = [dense(bag) for bag in cells[:, 0]]
+    for number, (bag, label) in enumerate(zip(bags, cells[:, 1], strict=True), 1):
+        if not bag.size or bag.ndim != 2 or bag.shape[1] != bags[0].shape[1] or label.size != 1:
+            raise InputError(f"Bag {number} is empty, differs in width from bag 1, or lacks a single label.")
+    owners = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
+    rows = _rows(np.vstack(bags), owners + 1, np.array([label.item() for label in cells[:, 1]])[owners])
+    last, labels = rows.features[:, -1], rows.labels
+    assert labels is not None
+    values = np.unique(last)
+    highest = np.array([bag[:, -1].max() for bag in bags])[owners]
+    # The last column may give the bag's label, or the instances' own, and as -1 where the bag has 0.
+    follows_label = len(values) == 2 and np.array_equal(highest == values[1], labels == np.unique(labels)[-1])
+    if np.array_equal(last, labels) or follows_label:
+        rows.features = rows.features[:, :-1]
+        rows.marks = None if np.array_equal(last, highest) else last == values[-1]
+        rows.notes["ignored_columns"] = {f"column {bags[0].shape[1]}": "the label"}
+    return rows
+
+
+def _rows(features: Any, bags: Any, labels: Any) -> Instances:
+    if features.dtype.kind not in "biuf" or features.ndim != 2:
+        raise InputError("The features are not a matrix of real numbers.")
+    if hasattr(features, "check_format"):
+        features.check_format()
+    owner = Column("", 0, strings(_texts(bags)))
+    if len(owner.codes) != features.shape[0]:
+        raise InputError(f"There are {features.shape[0]} instances but {len(owner.codes)} bag ids.")
+    rows = Instances(features, owner.codes, owner.distinct, None, label_is_maximum=True)
+    if labels is not None:
+        label = Column("", 0, strings(_texts(labels)))
+        if len(label.codes) != len(owner.codes):
+            raise InputError(f"There are {len(owner.codes)} instances but {len(label.codes)} labels.")
+        if label.missing_labels.any():
+            raise InputError(f"Instance {label.missing_labels.argmax() + 1} has no label.")
+        rows.labels = parse_labels(label.texts)
+    if "" in owner.distinct:
+        raise InputError(f"Instance {owner.texts.index('') + 1} has no bag id.")
+    return rows
+
+
+def _texts(vector: Any) -> list[Any]:
+    values = np.ravel(dense(vector)).tolist()
+    values = [value.item() if isinstance(value, np.ndarray) else value for value in values]
+    return [value.strip() if isinstance(value, str) else value for value in values]

@@ -1,0 +1,106 @@
+"""The cells of feature columns as numbers, under one decimal mark for the whole table."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import InputError
+from .table import Column, Table, cell_text, pc
+from .text import NUMBER
+
+_GROUPED = r"[+-]?[1-9]\d{{0,2}}([{0} \x{{a0}}\x{{202f}}]\d{{3}})+([{1}]\d*)?"
+# A number with a sign, unit or bracket around it: neither a number to us, nor a word to pass over.
+_NEARLY_NUMBER = r"^[^\pL\pN]*\pN[\pN.,'\pZ]*[^\pN]{0,5}$"
+
+
+def is_text(column: Column) -> bool:
+    """Whether a column holds words alone. One number in it makes every word a mistake."""
+    if not pa.types.is_string(column.cells.type):
+        return False
+    if _matches(column.cells[:1], NUMBER).any():
+        return False
+    nearly = pc.match_substring_regex(column.cells, _NEARLY_NUMBER).to_numpy(False)
+    return not (nearly.any() or _matches(column.cells, rf"{NUMBER}|(?i:[+-]?inf|true|false)").any())
+
+
+def read_numbers(table: Table, columns: list[Column]) -> np.ndarray:
+    """A (columns, rows) array of finite values, or an error that names a row and a column."""
+    values = np.empty((len(columns), len(table)))
+    unusual = [at for at, column in enumerate(columns) if not _cast(column.cells, values[at])]
+    mark = _decimal_mark(table, columns, [columns[at] for at in unusual])
+    # With decimal commas, 1.234 is a thousand and more, so the plain columns are read again.
+    for at in range(len(columns)) if mark == "," else unusual:
+        values[at] = _parse(columns[at].cells, mark)
+    for column, numbers in zip(columns, values, strict=True):
+        if not np.isfinite(numbers).all():
+            _refuse(table, column, ~np.isfinite(numbers))
+    return values
+
+
+def _cast(cells: Any, out: np.ndarray) -> bool:
+    try:
+        out[:] = cells.cast(pa.float64(), safe=False).to_numpy(False)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _matches(cells: Any, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, rf"^\s*({pattern})\s*$").to_numpy(False)
+
+
+def _decimal_mark(table: Table, columns: list[Column], unusual: list[Column]) -> str | None:
+    """A point, a comma, or None where no cell has a comma that we would have to judge."""
+    comma = _find(table, unusual, r"\S*\d,\d\S*|.*\d,\d+")
+    if table.separator is None or comma is None:
+        return None
+    sure_comma = _find(table, unusual, r"[^,]*\d,\d[^,.]*", unless=_GROUPED.format(",", "."))
+    sure_point = _find(table, columns, r"[^.]*\.\d[^,.]*", unless=_GROUPED.format(".", ","))
+    if sure_comma and sure_point:
+        raise InputError(f"Decimal commas and decimal points are mixed: {sure_comma} but {sure_point}.")
+    if sure_point:
+        return "."
+    if sure_comma or table.separator == ";":
+        return ","
+    raise InputError(f"The comma could mark decimals or thousands: {comma}. Save the numbers without commas.")
+
+
+def _find(table: Table, columns: list[Column], pattern: str, unless: str | None = None) -> str | None:
+    for column in columns:
+        found = _matches(column.cells, pattern)
+        if unless and found.any():
+            found = found & ~_matches(column.cells, unless)
+        if found.any():
+            return _cell(table, column, int(found.argmax()))
+    return None
+
+
+def _parse(cells: Any, mark: str | None) -> np.ndarray:
+    """NaN for each cell that is no number."""
+    cells = pc.utf8_trim_whitespace(cells)
+    if mark is not None:
+        thousands = "." if mark == "," else ","
+        grouped = _matches(cells, _GROUPED.format(thousands, mark))
+        if grouped.any():
+            cells = pc.if_else(grouped, pc.replace_substring_regex(cells, rf"[{thousands}\pZ]", ""), cells)
+        cells = pc.replace_substring(cells, mark, ".")
+    values = np.empty(len(cells))
+    if not _cast(cells, values):
+        cells = pc.replace_substring(pc.utf8_lower(cells), "−", "-")
+        for word, digit in (("true", "1"), ("false", "0")):
+            cells = pc.if_else(pc.equal(cells, word), digit, cells)
+        _cast(pc.if_else(_matches(cells, NUMBER), cells, "nan"), values)
+    return values
+
+
+def _cell(table: Table, column: Column, row: int) -> str:
+    return f"row {table.rows[row]}, column {column} holds {cell_text(column.cells[row].as_py())[:40]!r}"
+
+
+def _refuse(table: Table, column: Column, bad: np.ndarray) -> None:
+    advice = "Correct it, or leave the column out with --drop-column."
+    row = int(bad.argmax())
+    if not cell_text(column.cells[row].as_py()).strip():
+        table.refuse_gaps(column, bad, "value", advice)
+    raise InputError(f"Not a finite number: {_cell(table, column, row)}. {advice}")
