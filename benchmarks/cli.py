@@ -13,6 +13,7 @@ from .commands.generate import generate
 from .commands.listing import list_registry
 from .commands.report import report
 from .commands.run import run
+from .commands.speed import speed
 from .terminal import warn
 
 app = typer.Typer(
@@ -25,7 +26,7 @@ app = typer.Typer(
 app.command()(run)
 app.command()(report)
 app.command("list")(list_registry)
-for command in (describe, generate, check):
+for command in (describe, generate, check, speed):
     app.command()(command)
 
 
