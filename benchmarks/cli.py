@@ -10,7 +10,9 @@ from ..report import ReportError
 from .commands.check import check
 from .commands.describe import describe
 from .commands.generate import generate
+from .commands.heatmap import heatmap
 from .commands.listing import list_registry
+from .commands.predict import predict
 from .commands.report import report
 from .commands.run import run
 from .commands.speed import speed
@@ -26,7 +28,7 @@ app = typer.Typer(
 app.command()(run)
 app.command()(report)
 app.command("list")(list_registry)
-for command in (describe, generate, check, speed):
+for command in (describe, predict, heatmap, generate, check, speed):
     app.command()(command)
 
 

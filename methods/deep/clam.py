@@ -10,7 +10,6 @@ from ..registry import register
 from .abmil import AttentionClassifier, GatedAttention
 from .dropout import Dropout
 from .network import Network, Shape
-from .recipe import COUNT, RANGES, SHARE, Range
 
 
 class ClusteredAttention(GatedAttention):
@@ -75,7 +74,8 @@ class CLAM(AttentionClassifier):
     subtyping: bool | None = None
 
     choices: ClassVar[dict[str, tuple[Any, ...]]] = {"subtyping": (None, True, False)}
-    ranges: ClassVar[dict[str, Range]] = RANGES | {"k": COUNT, "bag_weight": SHARE}
+    counts = ("k",)
+    fractions = (*AttentionClassifier.fractions, "bag_weight")
 
     def _clustered(self, shape: Shape, branches: int) -> Network:
         subtyping = shape.classes > 2 if self.subtyping is None else self.subtyping

@@ -20,7 +20,7 @@ from .hardware import find_device, spare_bytes, threads_for, training_dtype
 from .holdout import given_validation, hold_out
 from .network import Network, Shape
 from .passes import instance_values
-from .recipe import RANGES, Range, Recipe, standard_recipe
+from .recipe import Recipe, standard_recipe
 from .trainer import Trainer
 
 _GLOBAL_GENERATOR = threading.Lock()
@@ -35,18 +35,21 @@ class NetworkClassifier(BagClassifier):
         device: "auto" is a GPU if there is one.
         precision: of the products in training. "auto" is bfloat16 for large steps on hardware that has
             it, else float32. Weights and predictions are always float32.
+        early_stopping: False trains on all bags for `max_epochs`.
         hidden ... gradient_share: see `Recipe`. None leaves each to the protocol.
 
     Attributes:
         network_: the trained `Network`, on the CPU.
         scaler_: maps a bag to the network's input.
         losses_: the held-out loss after each epoch.
+        layout_: the training table's columns, if the caller notes them. It is saved with the network.
     """
 
     class_weight: str | dict[Any, float] | None = "balanced"
     scaling: str | None = "standard"
     device: str = "auto"
     precision: str = "auto"
+    early_stopping: bool = True
     hidden: int | None = None
     attention_width: int | None = None
     dropout: float | None = None
@@ -61,9 +64,12 @@ class NetworkClassifier(BagClassifier):
 
     choices: ClassVar[dict[str, tuple[Any, ...]]] = {
         "scaling": (*SCALINGS, None),
+        "early_stopping": (True, False),
         "precision": ("auto", "float32", "bfloat16"),
     }
-    ranges: ClassVar[dict[str, Range]] = RANGES
+    counts = ("hidden", "attention_width", "batch_size", "min_epochs", "max_epochs", "patience")
+    amounts = ("learning_rate", "gradient_share")
+    fractions: ClassVar[tuple[str, ...]] = ("dropout", "weight_decay", "final_share", "gradient_share")
 
     def _network(self, shape: Shape) -> Network:
         raise NotImplementedError
@@ -87,12 +93,10 @@ class NetworkClassifier(BagClassifier):
     def check_settings(self) -> None:
         super().check_settings()
         find_device(self.device)
-        for name, allowed in self.ranges.items():
+        for name in self.fractions:
             value = getattr(self, name)
-            if value is None and getattr(type(self), name) is None:
-                continue
-            if not (isinstance(value, Real) and allowed.allows(value)):
-                raise InputError(f"{name} must be {allowed.wording}, not {value!r}.")
+            if value is not None and not (isinstance(value, Real) and 0 <= float(value) <= 1):
+                raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
 
     def build(self, shape: Shape, seed: int = 0) -> Network:
         """An untrained network. Layers draw from PyTorch's global generator, which is put back after."""
@@ -104,7 +108,8 @@ class NetworkClassifier(BagClassifier):
         """Become fitted with a network trained before, whose outputs are `classes` in that order."""
         positive = network.shape.positive
         self._set_classes(classes, None if positive is None else classes[positive])
-        self.network_, self.scaler_, self.n_features_in_, self.params_ = network, scaler, n_features, {}
+        self.network_, self.scaler_, self.n_features_in_ = network, scaler, n_features
+        self.params_, self.layout_ = {}, {}
         return self
 
     def _fit(self, bags: Bags, y: np.ndarray, groups: np.ndarray | None) -> None:
@@ -119,11 +124,14 @@ class NetworkClassifier(BagClassifier):
         network = self.build(shape, self.seed_).to(device)
         trainer = Trainer(network, feed, self._bag_weights(y), recipe, self.seed_)
         with threads_for(work):
-            if validation is None:
+            if not self.early_stopping:
+                trainer.run_on_own(np.zeros(len(y), dtype=bool))
+            elif validation is None:
                 trainer.run_on_own(hold_out(y, groups, self.seed_))
             else:
                 trainer.run_against(Feed(*validation, self.scaler_, device, dtype, spare_bytes(device) // 4))
         self.network_, self.losses_ = network.cpu(), trainer.losses
+        self.layout_: dict[str, Any] = {}
         self.params_ |= asdict(recipe) | trainer.history() | {"precision": str(dtype).removeprefix("torch.")}
         if recipe.gradient_share < 1:
             self.params_["cap_gradient"] = (

@@ -21,7 +21,7 @@ class Dropout:
         return replace(self, rows=rows)
 
     def __call__(self, units: Tensor, layer: str, times: int = 1) -> Tensor:
-        """Drop from `units`, of shape (instances, width). A product of `times` dropped factors needs one mask."""
+        """Drop from (instances, width) `units`. One mask serves a product of `times` dropped factors."""
         kept = max(1, round(256 * (1 - self.rate) ** times))
         if kept == 256:
             return units

@@ -23,7 +23,7 @@ def hold_out(y: np.ndarray, groups: np.ndarray | None, seed: int) -> np.ndarray:
 
 
 def given_validation(validation: Any, classes: np.ndarray, n_features: int) -> tuple[Bags, np.ndarray] | None:
-    """A user's (bags, labels), checked, with each label as its position in `classes`. None if there are none."""
+    """A user's (bags, labels), checked, with labels as positions in `classes`. None if it is empty."""
     if validation is None:
         return None
     if not isinstance(validation, tuple | list) or len(validation) != 2:

@@ -24,7 +24,8 @@ class MaxPooling(Network):
     "max-pool",
     family="deep",
     citation="Lu et al. 2021",
-    departures="Features are standardised. The standard protocol sizes the network, batch and schedule to the data.",
+    departures="Features are standardised. "
+    "The standard protocol sizes the network, batch and schedule to the data.",
 )
 class MaxPool(NetworkClassifier):
     """A network that classifies each instance, and a bag by its strongest one."""

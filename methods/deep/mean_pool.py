@@ -17,7 +17,8 @@ class MeanPooling(Network):
     "mean-pool",
     family="deep",
     citation="Lu et al. 2021",
-    departures="Features are standardised. The standard protocol sizes the network, batch and schedule to the data.",
+    departures="Features are standardised. "
+    "The standard protocol sizes the network, batch and schedule to the data.",
 )
 class MeanPool(NetworkClassifier):
     """A network that classifies the mean of its encoded instances."""

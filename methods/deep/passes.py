@@ -14,7 +14,7 @@ _ROW_MULTIPLE = 128
 def instance_values(
     network: Network, instances: Tensor, dropout: Dropout = NO_DROPOUT, rows: Tensor | None = None
 ) -> Tensor:
-    """The float32 values of all instances, or of those in `rows`, computed in the precision of `instances`."""
+    """The float32 values of all instances, or of `rows`, computed in the precision of `instances`."""
     if instances.dtype == torch.float32:
         return _in_chunks(network, instances, dropout, rows)
     if rows is None:

@@ -1,10 +1,8 @@
 """The sizes and schedule of a fit: the paper's, or one rule that follows the size of the data."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -58,30 +56,3 @@ def standard_recipe(sizes: np.ndarray, typed: dict[str, Any]) -> Recipe:
         "gradient_share": 1 / 8 if sizes.mean() >= 512 else 1.0,
     }
     return Recipe(**(derived | typed))
-
-
-class Range(NamedTuple):
-    """The numbers that a setting may take."""
-
-    wording: str
-    allows: Callable[[Any], bool]
-
-
-COUNT = Range("a whole number from 1 up", lambda value: isinstance(value, Integral) and value >= 1)
-SHARE = Range("above 0 and at most 1", lambda value: 0 < value <= 1)
-_PART = Range("from 0 to under 1", lambda value: 0 <= value < 1)
-_WIDTH = Range("a whole number from 1 to 16,384", lambda value: COUNT.allows(value) and value <= 16_384)
-
-RANGES = {
-    "hidden": _WIDTH,
-    "attention_width": _WIDTH,
-    "dropout": _PART,
-    "learning_rate": SHARE,
-    "weight_decay": _PART,
-    "batch_size": COUNT,
-    "min_epochs": Range("a whole number from 0 up", lambda value: COUNT.allows(value + 1)),
-    "max_epochs": COUNT,
-    "patience": COUNT,
-    "final_share": _PART,
-    "gradient_share": SHARE,
-}
