@@ -1,11 +1,13 @@
 """Gärtner's multi-instance kernel."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..blocks.kernels import gaussian_set_kernels, set_kernel
 from ..blocks.stack import Stack
+from ..blocks.tuning import Task
 from ..registry import register
 from .base import SetKernelSVM
 
@@ -36,6 +38,10 @@ class GartnerSVM(SetKernelSVM):
     }
     counts: ClassVar[tuple[str, ...]] = ("power",)
 
+    def _fit_stack(self, stack: Stack, task: Task) -> None:
+        self.origin_ = stack.instances.min(axis=0)
+        super()._fit_stack(stack, task)
+
     def kernels(self, stack: Stack, width: float, levels: int) -> np.ndarray:
         sums = self._sums(stack, self.training_, width, levels)
         if self.normalise:
@@ -46,6 +52,9 @@ class GartnerSVM(SetKernelSVM):
     def _sums(self, a: Stack, b: Stack, width: float, levels: int) -> np.ndarray:
         if self.kernel == "gaussian":
             return gaussian_set_kernels(a, b, width / self.power, levels)
+        # Centred instances would leave the even powers of x·y blind to the sign of a feature.
+        moved = replace(a, instances=a.instances - self.origin_)
+        b, a = moved if b is a else replace(b, instances=b.instances - self.origin_), moved
         return set_kernel(a, b, kernel=self.kernel, power=self.power, width=width)[None]
 
     def _norms(self, stack: Stack, width: float, levels: int) -> np.ndarray:
@@ -53,5 +62,4 @@ class GartnerSVM(SetKernelSVM):
         return np.sqrt(np.hstack(own).clip(1e-100))
 
     def _widths(self) -> tuple[float, int]:
-        # A squared norm is about half a squared distance, so x·y / width is about 1 at most.
-        return super()._widths() if self.kernel == "gaussian" else (self.width or 0.5, 1)
+        return super()._widths() if self.kernel == "gaussian" else (self.width or 1.0, 1)

@@ -1,9 +1,7 @@
-"""k-means and Gaussian mixtures for vocabularies, of which one fit needs dozens.
+"""k-means for vocabularies and bag summaries, of which one fit needs dozens.
 
 Every step is a matrix product in single precision, and the number of steps is small.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +15,7 @@ def kmeans(points: np.ndarray, k: int, rng: np.random.Generator, steps: int = 10
     points = np.subtract(points, origin.astype(points.dtype)).astype(np.float32, copy=False)
     centres, previous = _seeds(points, k, rng), None
     for _ in range(steps):
-        nearest = _closeness(points, centres).argmax(axis=1)
+        nearest = nearest_centres(points, centres)
         if previous is not None and np.array_equal(nearest, previous):
             break
         counts = np.bincount(nearest)
@@ -25,6 +23,10 @@ def kmeans(points: np.ndarray, k: int, rng: np.random.Generator, steps: int = 10
         centres = (members @ points)[counts > 0] / counts[counts > 0, None].astype(np.float32)
         previous = nearest
     return centres + origin
+
+
+def nearest_centres(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    return _closeness(points, centres.astype(points.dtype, copy=False)).argmax(axis=1)
 
 
 def _closeness(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -44,49 +46,3 @@ def _seeds(points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
         waiting = rng.exponential(size=len(points)) / squared.clip(1e-30)
         chosen.append(np.argsort(waiting)[:count])
     return points[np.concatenate(chosen)]
-
-
-@dataclass(frozen=True)
-class Mixture:
-    """Gaussians with diagonal covariances."""
-
-    weights: np.ndarray
-    means: np.ndarray
-    variances: np.ndarray
-
-    @property
-    def nbytes(self) -> int:
-        return 2 * self.means.nbytes
-
-    def posteriors(self, points: np.ndarray) -> np.ndarray:
-        """P(component | point), of shape (points, components), in the precision of the points."""
-        precision = 1 / self.variances
-        constant = np.log(self.weights) - (self.means**2 * precision + np.log(self.variances)).sum(axis=1) / 2
-        log_joint = points @ (self.means * precision).astype(points.dtype).T
-        log_joint -= points**2 @ (precision / 2).astype(points.dtype).T
-        log_joint += constant.astype(points.dtype)
-        log_joint -= log_joint.max(axis=1, keepdims=True)
-        joint = np.exp(log_joint.clip(-40, out=log_joint), out=log_joint)  # denormal numbers are slow
-        joint /= joint.sum(axis=1, keepdims=True)
-        return joint
-
-
-def fit_mixture(points: np.ndarray, centres: np.ndarray, steps: int = 5) -> Mixture:
-    """Expectation-maximisation from the clusters around `centres`.
-
-    A component may hold just two instances, so each has one pseudo-instance of the data's variance.
-    """
-    points = points.astype(np.float32)
-    prior = points.var(axis=0, dtype=np.float64) + 1e-6
-    nearest = _closeness(points, centres.astype(np.float32)).argmax(axis=1)
-
-    def maximise(posteriors: np.ndarray) -> Mixture:
-        counts = posteriors.sum(axis=0, dtype=np.float64)[:, None] + 1e-10
-        means = posteriors.T @ points / counts
-        scatter = (posteriors.T @ points**2 - counts * means**2).clip(0)
-        return Mixture(counts[:, 0] / counts.sum(), means, (scatter + prior) / (counts + 1))
-
-    mixture = maximise(np.eye(len(centres), dtype=np.float32)[nearest])
-    for _ in range(steps):
-        mixture = maximise(mixture.posteriors(points))
-    return mixture

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .clustering import Mixture
 from .compiled import compiled
+from .mixture import Mixture
 from .pairs import squared_distances
 from .sharing import shared
 from .stack import Stack
 
-_NEGLIGIBLE_POSTERIOR = 1e-3
+_NEGLIGIBLE_POSTERIOR = 1e-8
 
 
 def hard_histograms(stack: Stack, vocabularies: list[np.ndarray]) -> np.ndarray:
@@ -25,7 +25,7 @@ def hard_histograms(stack: Stack, vocabularies: list[np.ndarray]) -> np.ndarray:
 
 
 def soft_histograms(stack: Stack, mixtures: list[Mixture]) -> np.ndarray:
-    """For each component, the bag's mean posterior. Posteriors under 0.001 count as 0."""
+    """For each component, the bag's mean posterior. Posteriors under 1e-8 count as 0."""
 
     def histogram(block: Stack, mixture: Mixture) -> np.ndarray:
         posteriors = mixture.posteriors(block.instances)
@@ -60,14 +60,14 @@ def fisher_vectors(stack: Stack, mixture: Mixture) -> np.ndarray:
     """
     posteriors, gradients = mixture.posteriors(stack.instances), []
     for posterior, weight, mean, variance in zip(
-        posteriors.T, mixture.weights, mixture.means, mixture.variances, strict=True
+        posteriors.T, mixture.weights, mixture.means, mixture.covariances, strict=True
     ):
         share, standard = posterior[:, None], (stack.instances - mean) / np.sqrt(variance)
         parts = (share - weight, share * standard, share * (standard**2 - 1) / np.sqrt(2))
         gradients += [stack.sum(part) / np.sqrt(weight) for part in parts]
     vectors = np.hstack(gradients)
     vectors = np.sign(vectors) * np.sqrt(np.abs(vectors))
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-300)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-800)
 
 
 def _blockwise(stack: Stack, embed: Callable[[Stack], np.ndarray]) -> np.ndarray:

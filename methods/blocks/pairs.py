@@ -59,6 +59,9 @@ def over_bag_pairs(
     """
     left, right = a.instances, b.instances
     if not inner_products:
+        varies = (left != right[0]).any(axis=0) | (right != right[0]).any(axis=0)
+        if not varies.all():
+            left, right = left.compress(varies, axis=1), right.compress(varies, axis=1)
         centre = right.mean(axis=0)
         left, right = _left(left - centre), _right(right - centre)
     result = np.empty((len(mirror), len(a), len(b)))

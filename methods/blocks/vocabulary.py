@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from .clustering import Mixture, fit_mixture, kmeans
+from .clustering import kmeans
+from .mixture import Mixture, fit_mixture
 from .sharing import shared
 from .stack import Stack
 
 # The largest size and the number of initialisations, by protocol.
 SIZES = {"standard": (256, 3), "paper": (2048, 10)}
 SAMPLE = 20_000
+FULL_COVARIANCE = 16  # with more features, a word has too few instances to estimate one
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,10 @@ class Vocabularies:
     def mixtures(self, stack: Stack) -> list[Mixture]:
         """Gaussian mixtures, each started from the k-means vocabulary of its size."""
         points = self._sample(stack)
-        return [fit_mixture(points, centres) for centres in self.prototypes(stack)]
+        return [
+            fit_mixture(points, centres, full=points.shape[1] <= FULL_COVARIANCE)
+            for centres in self.prototypes(stack)
+        ]
 
     def describe(self, stack: Stack) -> dict[str, Any]:
         """Entries for a method's `params_`."""

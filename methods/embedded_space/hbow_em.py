@@ -19,7 +19,7 @@ ROUNDS = {"standard": 500, "paper": 10_000}
     family="ES",
     citation="Amores 2013",
     departures="The standard protocol has vocabularies of up to 256 words and 3 initialisations, not 2,048 and 10. "
-    "It boosts for 500 rounds, not 10,000. Covariances are diagonal.",
+    "It boosts for 500 rounds, not 10,000. Covariances are full up to 16 features, diagonal beyond.",
 )
 class HBoWEM(UsesVocabularies):
     """Soft histograms over Gaussian-mixture vocabularies, then AdaBoost on stumps.

@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..blocks.clustering import fit_mixture, kmeans
+from ..blocks.clustering import kmeans
 from ..blocks.embeddings import fisher_vectors
+from ..blocks.mixture import fit_mixture
 from ..blocks.stack import Stack
 from ..classical import grid
 from ..kernel_svm import KernelSVM

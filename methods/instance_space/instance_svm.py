@@ -27,6 +27,7 @@ Variants = Iterator[tuple[dict[str, Any], Solution]]
 class Problem:
     """One two-class problem. The kernel's points are the instances, followed by each bag's mean.
 
+    Means are taken in the kernel's space, and only ever start a method: no final solution uses them.
     `signs` and `costs` are per bag; a held-out bag has cost 0.
     """
 
@@ -78,21 +79,17 @@ class InstanceSVM(InstanceClassifier):
         """A solution for each variant of the method's own settings; only for `chosen`, if that is given."""
         raise NotImplementedError
 
-    def _fill_kernel(self, kernel: np.ndarray, squared: np.ndarray, width: float, stack: Stack) -> None:
-        for start in range(0, len(kernel), 32):  # a few rows stay in the cache through all three steps
-            rows = np.multiply(squared[start : start + 32], -1 / width, out=kernel[start : start + 32])
-            np.exp(np.maximum(rows, -40, out=rows), out=rows)
-
     def _fit_stack(self, stack: Stack, task: Task) -> None:
-        points = np.vstack([stack.instances, stack.mean(stack.instances)])
+        points = stack.instances
         squared = shared(("instance distances", stack.checksum), lambda: squared_distance_table(points))
-        kernel, median = np.empty_like(squared), typical_squared_distance(stack)
+        kernel = np.empty((len(points) + len(stack),) * 2, np.float32)
+        median = typical_squared_distance(stack)
         widths, costs = grid(self.width, WIDTHS), grid(self.C, COSTS)
         width, cost, variant = widths[0], costs[0], {}
         if self._has_choices():
             trials = []
             for width in widths:
-                self._fill_kernel(kernel, squared, width * median, stack)
+                _fill_kernel(kernel, squared, width * median, stack)
                 for cost in costs:
                     trials += [
                         (merit, width, cost, each) for merit, each in self._try(kernel, stack, task, cost)
@@ -100,10 +97,10 @@ class InstanceSVM(InstanceClassifier):
             _, width, cost, variant = max(trials, key=lambda trial: trial[0])
 
         self.width_ = width * median
-        self._fill_kernel(kernel, squared, self.width_, stack)
+        _fill_kernel(kernel, squared, self.width_, stack)
         problems = [Problem(kernel, stack, signs, cost * task.weights, TOLERANCE) for signs in task.signs]
         solutions = [next(self._train(problem, **variant))[1] for problem in problems]
-        coef = np.column_stack([solution.coef for solution in solutions])
+        coef = np.column_stack([solution.coef[: len(points)] for solution in solutions])
         support = coef.any(axis=1)
         self.support_, self.coef_ = points[support], coef[support]
         self.bias_ = np.array([solution.bias for solution in solutions])
@@ -133,3 +130,14 @@ class InstanceSVM(InstanceClassifier):
     def _needs(self, size: Size) -> tuple[float, float]:
         points = size.instances + size.bags
         return 8 * points**2, size.all_pairs_seconds + 5e-8 * points**2 * size.problems
+
+
+def _fill_kernel(kernel: np.ndarray, squared: np.ndarray, width: float, stack: Stack) -> None:
+    """Write the Gaussian kernel among instances and bag means in place; a second matrix may not fit."""
+    n = len(squared)
+    for block in stack.blocks(32):  # a few rows stay in the cache through every step
+        rows = np.multiply(squared[block.rows], -1 / width, out=kernel[block.rows, :n])
+        np.exp(np.maximum(rows, -40, out=rows), out=rows)
+        kernel[n:, :n][block.bags] = block.mean(rows)
+    kernel[:n, n:] = kernel[n:, :n].T
+    kernel[n:, n:] = stack.mean(kernel[:n, n:])

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..blocks.smo import Solution
-from ..blocks.stack import Stack
 from ..classical import grid
 from ..registry import register
 from .instance_svm import InstanceSVM, Problem, Variants
@@ -42,14 +41,6 @@ class SbMIL(InstanceSVM):
 
     def _has_choices(self) -> bool:
         return super()._has_choices() or self.eta is None
-
-    def _fill_kernel(self, kernel: np.ndarray, squared: np.ndarray, width: float, stack: Stack) -> None:
-        """sMIL's bag means are taken in the kernel's space."""
-        super()._fill_kernel(kernel, squared, width, stack)
-        n = len(stack.instances)
-        kernel[n:, :n] = stack.mean(kernel[:n, :n])
-        kernel[:n, n:] = kernel[n:, :n].T
-        kernel[n:, n:] = stack.mean(kernel[:n, n:])
 
 
 def sparse_mil(problem: Problem) -> Solution:
