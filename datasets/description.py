@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .bags import Bags
+from .bags import Bags, bag_checksum
 from .dataset import Dataset
 
 LISTED_FEATURES = 20
@@ -14,7 +14,7 @@ def describe(data: Dataset) -> dict[str, Any]:
     """Counts, the columns that were used or ignored, constant features and duplicate bags. JSON-ready."""
     sizes, notes = data.bags.sizes, data.notes
     classes, counts = np.unique(data.labels[data.labels.astype(str) != ""], return_counts=True)
-    constant, duplicates = _scan(data.bags)
+    constant = _constant_features(data.bags)
     names = notes.get("feature_names") or notes.get("feature_numbers") or range(1, data.bags.n_features + 1)
     marks = np.concatenate(data.instance_labels) if data.instance_labels else None
     return {
@@ -32,7 +32,7 @@ def describe(data: Dataset) -> dict[str, Any]:
         "coordinates": data.coords is not None,
         "constant_features": len(constant),
         "constant_feature_examples": [str(names[feature]) for feature in constant[:LISTED_FEATURES]],
-        "duplicate_bags": [data.ids[positions].tolist() for positions in duplicates],
+        "duplicate_bags": [data.ids[positions].tolist() for positions in _duplicates(data.bags)],
         "columns": notes.get("columns", {}),
         "ignored_columns": notes.get("ignored_columns", {}),
         "skipped": notes.get("skipped", {}),
@@ -41,12 +41,18 @@ def describe(data: Dataset) -> dict[str, Any]:
     }
 
 
-def _scan(bags: Bags) -> tuple[np.ndarray, list[list[int]]]:
-    """The constant features, and the positions of each set of equal bags."""
+def _duplicates(bags: Bags) -> list[list[int]]:
+    """The positions of each set of equal bags. In memory, the order of their instances does not count."""
+    checksums = bags.checksums if bags.is_lazy or bags.is_sparse else map(_unordered_checksum, bags)
     alike: dict[str, list[int]] = {}
-    for position, checksum in enumerate(bags.checksums):
+    for position, checksum in enumerate(checksums):
         alike.setdefault(checksum, []).append(position)
-    return _constant_features(bags), [positions for positions in alike.values() if len(positions) > 1]
+    return [positions for positions in alike.values() if len(positions) > 1]
+
+
+def _unordered_checksum(bag: np.ndarray) -> str:
+    rows = np.ascontiguousarray(bag).view(f"V{bag.shape[1] * bag.itemsize}")
+    return bag_checksum(np.sort(rows, axis=0).view(bag.dtype))
 
 
 def _constant_features(bags: Bags) -> np.ndarray:

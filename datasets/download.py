@@ -2,6 +2,7 @@
 
 import csv
 import os
+import time
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,8 @@ from .errors import UnavailableError
 CONNECT_SECONDS, READ_SECONDS = 4, 30
 
 # A study asks for ten files from one host: wait for it once, not ten times.
-_unreachable_hosts: set[str] = set()
+RETRY_SECONDS = 60
+_retry_at: dict[str, float] = {}
 
 
 class Source(NamedTuple):
@@ -54,13 +56,13 @@ def _download(name: str, source: Source, folder: Path, state: str) -> Path:
     import requests
 
     host = urlsplit(source.url).netloc
-    if host not in _unreachable_hosts:
+    if time.monotonic() >= _retry_at.get(host, 0):
         downloader = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS))
         pooch.get_logger().setLevel("WARNING")
         try:
             return Path(pooch.retrieve(source.url, source.sha256, name, folder, downloader=downloader))
         except (requests.ConnectionError, requests.Timeout):
-            _unreachable_hosts.add(host)
+            _retry_at[host] = time.monotonic() + RETRY_SECONDS
         except ValueError:
             raise UnavailableError(f"{state}, and the copy at {source.url} has the wrong checksum.") from None
         except OSError as error:

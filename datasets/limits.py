@@ -4,6 +4,7 @@ from .errors import InputError
 
 FILE_BYTES = 2_000_000_000  # one table or benchmark file, uncompressed
 TABLE_COLUMNS = 100_000
+INSTANCES = 50_000_000  # in a MATLAB file, where a sparse matrix can claim any number
 SPARSE_FEATURES = 10_000_000
 DENSE_VALUES = 500_000_000  # instances × features held in memory
 SLIDE_VALUES = 1_000_000_000  # instances × features in one feature file

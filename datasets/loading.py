@@ -13,6 +13,7 @@ from .labels import positive_class
 from .options import Options
 from .patients import merge_by_patient
 from .readers.bag_files import READERS
+from .readers.cohort import CLAM_FOLDERS, read_cohort
 from .readers.files import plain_name
 
 
@@ -82,19 +83,23 @@ def _read(source: Any, labels: Any, options: Options, offline: bool) -> Dataset:
             DATASETS.find(source)
         raise InputError(f"{source}: there is no such file or folder.")
     path = path.absolute()
-    # Readers are imported as needed: Arrow alone would double the start-up time of `--help`.
     if path.is_dir() or path.suffix.lower() in READERS:
-        from .readers.cohort import read_cohort
-
         data = read_cohort(path, labels, options)
     else:
+        # Imported late, as are the other table readers: Arrow would double the time of `--help`.
         from .readers.formats import read_file
 
         data = _with_labels(
             read_file(Path(source).expanduser(), _of_instances(options, labels)), labels, options
         )
-    name = path.resolve().name if path.is_dir() else plain_name(path).stem
-    return replace(data, name=name, notes=data.notes | {"path": str(path)})
+    return replace(data, name=_name(path), notes=data.notes | {"path": str(path)})
+
+
+def _name(path: Path) -> str:
+    if not path.is_dir():
+        return plain_name(path).stem
+    folder = path.resolve()
+    return folder.parent.name if folder.name in CLAM_FOLDERS else folder.name
 
 
 def _of_instances(options: Options, labels: Any) -> Options:

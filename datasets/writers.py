@@ -85,7 +85,8 @@ def _new(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(prefix=".milbench-", dir=path.parent))
         try:
-            yield scratch / (path.name or "data")
-            (scratch / (path.name or "data")).replace(path)
+            draft = scratch / path.absolute().name
+            yield draft
+            draft.replace(path)
         finally:
             shutil.rmtree(scratch)

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -33,8 +34,9 @@ def read_bag(path: str | Path) -> BagFile:
         bag = checked_bag(path)
         twin = path.absolute().parent.with_name("h5_files") / f"{path.stem}.h5"
         if bag.coords is None and twin.is_file():
-            whole = checked_bag(twin)
-            return replace(whole, features=bag.features) if len(whole.features) == len(bag.features) else bag
+            with suppress(InputError):
+                if len((whole := checked_bag(twin)).features) == len(bag.features):
+                    return replace(whole, features=bag.features)
     return bag
 
 
@@ -120,7 +122,7 @@ def _from_entries(entries: Any, get: Callable[[str], Any], features_only: bool) 
 def _read_h5(path: Path, features_only: bool) -> BagFile:
     import h5py
 
-    with h5py.File(path, locking=False) as file:
+    with h5py.File(path) as file:
         bag = _from_entries(file, file.__getitem__, features_only)
         if bag.coords is None:
             return bag

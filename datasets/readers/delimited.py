@@ -33,7 +33,9 @@ def sniff_separator(text: str) -> str:
 
 def split_cells(text: str, separator: str) -> tuple[list[Any], np.ndarray]:
     """One Arrow array of strings per column, and the number of each row. Short rows are padded."""
-    width = Counter(line.count(separator) + 1 for line in _first_lines(text) or [""]).most_common(1)[0][0]
+    with parsing("a table"):
+        widths = Counter(len(_cells(line, separator)) for line in _first_lines(text))
+    width = max(widths, key=widths.__getitem__, default=1)
     limits.check(width, limits.TABLE_COLUMNS, "columns")
     names = [str(number) for number in range(width)]
     ragged: dict[int, str] = {}
@@ -60,7 +62,7 @@ def split_cells(text: str, separator: str) -> tuple[list[Any], np.ndarray]:
             grid[at] = chunks.combine_chunks()
         if ragged:
             grid = _with_ragged_rows(grid, ragged, separator)
-    if '"' in text:
+    if '"' in text and text.count("\n", 0, -1) >= len(grid[0]):
         _refuse_swallowed_rows(grid, separator)
     return grid, np.arange(1, len(grid[0]) + 1)
 
@@ -69,10 +71,12 @@ def _first_lines(text: str) -> list[str]:
     return [line.group() for line in islice(re.finditer(r"[^\n]+", text), SAMPLE_LINES)]
 
 
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator), [])
+
+
 def _with_ragged_rows(grid: list[Any], ragged: dict[int, str], separator: str) -> list[Any]:
-    rows = [
-        next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in ragged.values()
-    ]
+    rows = [_cells(line, separator) for line in ragged.values()]
     width, regular = max(len(grid), *map(len, rows)), len(grid[0])
     limits.check(width, limits.TABLE_COLUMNS, "columns")
     limits.check(width * (regular + len(rows)), limits.DENSE_VALUES, "cells")
@@ -87,7 +91,7 @@ def _with_ragged_rows(grid: list[Any], ragged: dict[int, str], separator: str) -
 
 def _refuse_swallowed_rows(grid: list[Any], separator: str) -> None:
     """A stray quotation mark makes one cell of all the lines up to the next one."""
-    whole_row = rf"\n([^\n]*?\{separator if separator != chr(9) else 't'}){{{min(len(grid) - 1, 20)}}}"
+    whole_row = rf"\n([^\n]*?[{separator}]){{{min(len(grid) - 1, 20)}}}"
     for cells in grid:
         row = pc.index(pc.match_substring_regex(cells, whole_row), True).as_py()
         if row >= 0:

@@ -20,7 +20,7 @@ def table_from_grid(
     grid, rows = _without_blank_rows(grid, rows)
     top = np.array([[clean(cell) for cell in cells[:SEARCHED_ROWS].to_pylist()] for cells in grid], object).T
     first, named = _first_row(top, grid, {name_key(name) for name in given if not name.isdigit()})
-    start = first + named
+    start = first + (named or _counts_columns(top[first], top[-1]))
     if start >= len(rows):
         raise InputError("There are no rows of data.")
     names = top[first].tolist() if named else [""] * len(grid)
@@ -72,13 +72,18 @@ def _is_name(cell: str, column: Any, given: set[str]) -> bool:
     return pc.sum(same).as_py() <= 1
 
 
+def _counts_columns(cells: np.ndarray, last_row: np.ndarray) -> bool:
+    """Whether a row is 0, 1, 2, ... as pandas names columns. A short one could as well be data."""
+    typed = [cell for cell in cells if cell]
+    if len(typed) < 3 or typed != [str(number) for number in range(len(typed))]:
+        return False
+    return len(typed) > 5 or not cells[0] or not all(cell.isdigit() for cell in last_row if cell)
+
+
 def _stands_out(cells: np.ndarray, below: np.ndarray) -> bool:
     """Whether a row without any known name is a header all the same."""
-    typed = [cell for cell in cells if cell]
-    if len(typed) > 3 and typed == [str(number) for number in range(len(typed))]:
-        return True  # as pandas names columns
     if not len(below):
-        return all(as_number(cell) is None for cell in typed)
+        return all(as_number(cell) is None for cell in cells)
     above_numbers = [
         cell for cell, column in zip(cells, below.T, strict=True) if as_number(column[-1]) is not None
     ]
@@ -93,8 +98,8 @@ def _stands_out(cells: np.ndarray, below: np.ndarray) -> bool:
 def _check_last_column(table: Table) -> None:
     """Cells past the end of the header mean that a row has slipped, or that R wrote row names."""
     first, last = table.columns[0], table.columns[-1]
-    if last.name:
-        return
+    if last.name or (table.named and last.distinct == [str(row) for row in range(len(table))]):
+        return  # the latter is pandas' index, moved to the end
     filled = pc.match_substring_regex(last.cells, r"\S").to_numpy(False)
     if table.named and filled.all() and first.name and len(first.distinct) == len(table):
         names = ["", *(column.name for column in table.columns)]

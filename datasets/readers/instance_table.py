@@ -50,15 +50,18 @@ def labelled_rows(table: Table, roles: Roles, options: Options) -> Instances:
         _add_instance_labels(rows, roles.instance_label, options)
     if roles.group is not None:
         rows.groups = read_patients(table, roles.group)
-    rows.notes = table_notes(table, roles)
+    rows.notes = table_notes(table, roles, options)
     if len({name.casefold() for name in ids}) < len(ids):
         rows.notes["messages"].append("Some bag ids differ only in letter case. They are different bags.")
     return rows
 
 
-def table_notes(table: Table, roles: Roles) -> dict[str, Any]:
+def table_notes(table: Table, roles: Roles, options: Options) -> dict[str, Any]:
     ignored = {column.title: "dropped on request" for column in roles.dropped}
-    return {"columns": roles.titles(), "ignored_columns": ignored, "messages": list(table.messages)}
+    messages = list(table.messages)
+    if roles.label and options.label_column is None and not names.is_label(roles.label.key):
+        messages.append(f"The labels were taken from column {roles.label}; --label-column picks another.")
+    return {"columns": roles.titles(), "ignored_columns": ignored, "messages": messages}
 
 
 def read_patients(table: Table, column: Column) -> np.ndarray:
@@ -131,7 +134,7 @@ def _features(
         if reason := _not_a_feature(table, column):
             ignored[column.title] = reason
         else:
-            (nominal if column.categories and is_text(column) else numeric).append(column)
+            (nominal if column.is_nominal else numeric).append(column)
     limits.check(len(table) * len(columns), limits.DENSE_VALUES, "values")
     values = read_numbers(table, numeric)
     counters = [is_row_number(each) or counts_within_bags(each, owners) for each in values]
@@ -143,6 +146,12 @@ def _features(
         raise InputError(
             "No column holds features. A table of slide labels goes with its folder: FOLDER --labels TABLE."
         )
+    for column in numeric:
+        if names.is_label(column.key) and column.is_discrete:
+            raise InputError(
+                f"Column {column} looks like a second label, which must not be a feature. "
+                f"Leave it out with --drop-column {column}, or pass it as --instance-label-column."
+            )
     titles = [column.title for column in numeric]
     for column in nominal:
         table.refuse_blanks(column, "value")
@@ -156,6 +165,6 @@ def _not_a_feature(table: Table, column: Column) -> str | None:
         return "empty"
     if is_named_as_id(column) or (table.named and not column.name and column.number == 1):
         return "ids"
-    if column.categories and len(column.distinct) == len(table) > 2:
-        return "ids"
-    return "text" if is_text(column) and not 0 < len(column.categories) <= MOST_CATEGORIES else None
+    if column.is_nominal:
+        return "ids" if len(column.categories) > MOST_CATEGORIES or len(column.distinct) == len(table) > 2 else None
+    return "text" if is_text(column) else None

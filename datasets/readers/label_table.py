@@ -69,7 +69,7 @@ def read_labels(source: Any, ids: Sequence[str], options: Options) -> LabelTable
             raise InputError(f"Column {label} has no labels.")
         values = parse_labels([label.distinct[label.codes[row]] for row in labelled])
         groups = roles.group and _by_id(owners, _patients(table, roles.group, labelled), "patients")
-        return LabelTable(_by_id(owners, values, "labels"), groups, skipped, table_notes(table, roles))
+        return LabelTable(_by_id(owners, values, "labels"), groups, skipped, table_notes(table, roles, options))
 
 
 def _in_memory(source: Any) -> Table:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..bags import dense
 from ..errors import InputError, listing
 from ..options import Options
@@ -54,14 +55,11 @@ def _layout(value: Any) -> Any:
 
 
 def _prtools(struct: np.ndarray) -> Instances:
-    data = struct.item(0)
-    fields = dict(zip(struct.dtype.names or (), data, strict=True))
-    classes = fields["lablist"]
-    if classes.dtype == object:  # several lists; the last row says which is current
-        classes = classes[int(classes[-1, 1].item()) - 1, 0]
-        current = int(fields["lablist"][-1, 1].item()) - 1
-    else:
-        current = 0
+    fields = dict(zip(struct.dtype.names or (), struct.item(0), strict=True))
+    classes, current = fields["lablist"], 0
+    if classes.dtype == object:  # several lists of classes; the last row says which is current
+        current = int(classes[-1, 1].item()) - 1
+        classes = classes[current, 0]
     numbers = fields["nlab"][:, current].astype(int)
     if numbers.min() < 1:
         raise InputError(f"Instance {numbers.argmin() + 1} has no label.")
@@ -97,20 +95,24 @@ def _rows(features: Any, bags: Any, labels: Any) -> Instances:
         raise InputError("The features are not a matrix of real numbers.")
     if hasattr(features, "check_format"):
         features.check_format()
-    owner = Column("", 0, strings(_texts(bags)))
-    if len(owner.codes) != features.shape[0]:
-        raise InputError(f"There are {features.shape[0]} instances but {len(owner.codes)} bag ids.")
+    count = features.shape[0]
+    limits.check(count, limits.INSTANCES, "instances")
+    owner = _per_instance(bags, count, "bag ids")
     rows = Instances(features, owner.codes, owner.distinct, None, label_is_maximum=True)
     if labels is not None:
-        label = Column("", 0, strings(_texts(labels)))
-        if len(label.codes) != len(owner.codes):
-            raise InputError(f"There are {len(owner.codes)} instances but {len(label.codes)} labels.")
+        label = _per_instance(labels, count, "labels")
         if label.missing_labels.any():
             raise InputError(f"Instance {label.missing_labels.argmax() + 1} has no label.")
         rows.labels = parse_labels(label.texts)
     if "" in owner.distinct:
         raise InputError(f"Instance {owner.texts.index('') + 1} has no bag id.")
     return rows
+
+
+def _per_instance(vector: Any, count: int, what: str) -> Column:
+    if np.prod(vector.shape) != count:
+        raise InputError(f"There are {count} instances, but the {what} have the shape {vector.shape}.")
+    return Column(what, 0, strings(_texts(vector)))
 
 
 def _texts(vector: Any) -> list[Any]:

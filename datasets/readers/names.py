@@ -32,6 +32,11 @@ SPLIT_PARTS = {
 }
 
 
+def is_label(key: str) -> bool:
+    """Whether the name can mean nothing else."""
+    return any(pattern.fullmatch(key) for pattern in (*LABEL[:2], INSTANCE_LABEL))
+
+
 def is_known(key: str) -> bool:
     patterns = (*BAG, *LABEL, *PATIENT, INSTANCE_LABEL, *SPLIT_PARTS.values())
     return any(pattern.fullmatch(key) for pattern in patterns)

@@ -12,6 +12,7 @@ from .text import NUMBER
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}([{0} \x{{a0}}\x{{202f}}]\d{{3}})+([{1}]\d*)?"
 # A number with a sign, unit or bracket around it: neither a number to us, nor a word to pass over.
 _NEARLY_NUMBER = r"^[^\pL\pN]*\pN[\pN.,'\pZ]*[^\pN]{0,5}$"
+_RESAVE = "Save it with commas between cells, decimal points, and no mark for thousands."
 
 
 def is_text(column: Column) -> bool:
@@ -27,11 +28,13 @@ def is_text(column: Column) -> bool:
 def read_numbers(table: Table, columns: list[Column]) -> np.ndarray:
     """A (columns, rows) array of finite values, or an error that names a row and a column."""
     values = np.empty((len(columns), len(table)))
-    unusual = [at for at, column in enumerate(columns) if not _cast(column.cells, values[at])]
-    mark = _decimal_mark(table, columns, [columns[at] for at in unusual])
-    # With decimal commas, 1.234 is a thousand and more, so the plain columns are read again.
-    for at in range(len(columns)) if mark == "," else unusual:
-        values[at] = _parse(columns[at].cells, mark)
+    unusual = {at for at, column in enumerate(columns) if not _cast(column.cells, values[at])}
+    texts = [column for column in columns if pa.types.is_string(column.cells.type)]
+    mark = _decimal_mark(table, texts, [columns[at] for at in sorted(unusual)])
+    for at, column in enumerate(columns):
+        # With decimal commas, 1.234 is a thousand and more, so the plain columns are read again.
+        if at in unusual or (mark == "," and table.separator):
+            values[at] = _parse(column.cells, mark)
     for column, numbers in zip(columns, values, strict=True):
         if not np.isfinite(numbers).all():
             _refuse(table, column, ~np.isfinite(numbers))
@@ -53,17 +56,24 @@ def _matches(cells: Any, pattern: str) -> np.ndarray:
 def _decimal_mark(table: Table, columns: list[Column], unusual: list[Column]) -> str | None:
     """A point, a comma, or None where no cell has a comma that we would have to judge."""
     comma = _find(table, unusual, r"\S*\d,\d\S*|.*\d,\d+")
-    if table.separator is None or comma is None:
+    if comma is None and table.separator != ";":
         return None
     sure_comma = _find(table, unusual, r"[^,]*\d,\d[^,.]*", unless=_GROUPED.format(",", "."))
-    sure_point = _find(table, columns, r"[^.]*\.\d[^,.]*", unless=_GROUPED.format(".", ","))
+    # Only in a text file can a point mark thousands: a workbook's own numbers arrive with points.
+    thousands = _GROUPED.format(".", ",") if table.separator else None
+    sure_point = _find(table, columns, r"[^.]*\.\d[^,.]*", unless=thousands)
     if sure_comma and sure_point:
         raise InputError(f"Decimal commas and decimal points are mixed: {sure_comma} but {sure_point}.")
     if sure_point:
         return "."
+    if comma is None:
+        whole = [column for column in columns if _matches(column.cells, r"-?[1-9]\d{0,2}").any()]
+        if point := _find(table, whole, r".*\..*"):
+            raise InputError(f"The point could mark decimals or thousands: {point}. {_RESAVE}")
+        return None
     if sure_comma or table.separator == ";":
         return ","
-    raise InputError(f"The comma could mark decimals or thousands: {comma}. Save the numbers without commas.")
+    raise InputError(f"The comma could mark decimals or thousands: {comma}. {_RESAVE}")
 
 
 def _find(table: Table, columns: list[Column], pattern: str, unless: str | None = None) -> str | None:

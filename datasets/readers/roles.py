@@ -80,6 +80,9 @@ def find_roles(table: Table, options: Options, bag_first_label_last: bool = Fals
     )
     roles.bag = roles.bag or roles.take(only(roles.named(names.BAG[0]), "bag"))
     roles.label = roles.label or roles.take(only(roles.named(*names.LABEL[:2]), "label"))
+    if roles.label and names.LABEL[0].fullmatch(roles.label.key) and roles.instance_label is None:
+        # Beside `bag_label`, a plain `label` is the instance's.
+        roles.instance_label = roles.take(only(roles.named(names.LABEL[1]), "instance label"))
     if bag_first_label_last:
         _by_convention(table, roles)
     roles.bag = roles.bag or roles.take(_bag_by_name(table, roles))
@@ -122,7 +125,7 @@ def _by_content(table: Table, roles: Roles, needs_label: bool) -> None:
     usable = [each for each in roles.free if each not in row_numbers and not each.is_blank]
     ids = [each for each in usable if (each in edges or is_text(each)) and each.is_discrete]
     bags = [roles.bag] if roles.bag else [each for each in ids if _repeats(each)]
-    labels = [roles.label] if roles.label else ids
+    labels = [roles.label] if roles.label else usable if roles.bag and table.named else ids
     pairs = [(bag, label) for bag in bags for label in labels if bag is not label]
     if not table.named:
         pairs = _in_a_layout(table, pairs, [*usable, *filter(None, (roles.bag, roles.label))])
@@ -151,7 +154,7 @@ def _in_a_layout(
 
 
 def _whole_numbers(column: Column) -> np.ndarray:
-    if len(column.distinct) < len(column.codes) or not column.is_discrete:
+    if not column.is_discrete or len(column.distinct) < len(column.codes):
         return np.empty(0)
     return np.array([as_number(text) for text in column.distinct], dtype=float)
 

@@ -68,8 +68,14 @@ class Column:
     @cached_property
     def is_discrete(self) -> bool:
         """Words or whole numbers: what an id or a label can be."""
-        numbers = (as_number(text) for text in self.distinct)
-        return not self.is_blank and all(number is None or number.is_integer() for number in numbers)
+        # The first cells settle it for most features, and listing all their values would be slow.
+        first = map(cell_text, self.cells[:8].to_pylist())
+        return _no_fractions(first) and not self.is_blank and _no_fractions(self.distinct)
+
+    @property
+    def is_nominal(self) -> bool:
+        """Whether the file declares the values that it can take, and they are not all numbers."""
+        return any(as_number(category) is None for category in self.categories)
 
 
 @dataclass
@@ -117,6 +123,10 @@ class Table:
     def refuse_blanks(self, column: Column, what: str, advice: str = "") -> None:
         if "" in column.distinct:
             self.refuse_gaps(column, column.codes == column.distinct.index(""), what, advice)
+
+
+def _no_fractions(texts: Iterable[str]) -> bool:
+    return all(number is None or number.is_integer() for number in map(as_number, texts))
 
 
 def cell_text(value: Any) -> str:
