@@ -71,13 +71,14 @@ def cap_grid(study: Study) -> Grid:
             if key.startswith("cap_"):
                 values[method, key][str(value)] = None
                 where[method, key][dataset if dataset in study.scores else dataset.partition(":")[0]] = None
-    rows = []
+    methods = defaultdict(list)
     for (method, key), seen in sorted(values.items()):
         example = next(iter(seen)) + " (varies by fit)" * (len(seen) > 1)
-        rows.append(
-            [method_cell(study, method), key[4:].replace("_", " "), example, _names(list(where[method, key]))]
-        )
-    return text_grid(["Method", "Cap", "Value", "On"], rows)
+        cap = key.removeprefix("cap_").replace("_", " ")
+        methods[cap, example, _names(list(where[method, key]))].append(method)
+    return text_grid(
+        ["Cap", "Value", "On", "Methods"], [[*cap, listing(names)] for cap, names in methods.items()]
+    )
 
 
 def constant_grid(study: Study) -> Grid:

@@ -56,7 +56,7 @@ def others_grid(analysis: Analysis) -> Grid:
 
 def sweep_grid(study: Study, sweep: Sweep) -> Grid:
     """Mean accuracy at each level, or for `poison` the AUC with its verdict."""
-    poison = sweep.name == "poison"
+    poison = sweep.kind == "poison"
     rows = []
     for method, means in zip(sweep.methods, sweep.mean("auc" if poison else "accuracy").T, strict=True):
         cells = [Cell(points(mean), look="gap" * isnan(mean)) for mean in means]
@@ -78,7 +78,6 @@ def _side_by_side(item: Comparison) -> list[Cell]:
         Cell(
             points(ours["accuracy"]),
             detail=interval(ours["accuracy_low"], ours["accuracy_high"]),
-            look="ours",
         ),
         Cell(points(item.value), detail=f"± {points(item.spread)}" if item.spread else ""),
         Cell(points(item.difference, signed=True), look="beyond" if mark else "", mark=mark),

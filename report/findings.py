@@ -13,7 +13,7 @@ from .families import NAMES
 from .intervals import ALPHA
 from .ranking import Ranking
 from .study import Study
-from .sweeps import FAIL, NOT_LEARNED, PASS, Sweep, poison_verdict
+from .sweeps import FAIL, NOT_LEARNED, PASS, Sweep, first_of_kind, poison_verdict
 from .wording import count, interval, listing, points, seconds
 
 _NEARLY_AS_GOOD = 0.02
@@ -35,12 +35,19 @@ def findings(analysis: Analysis) -> list[Finding]:
         opening = [_leader(study.rankings[0]), *_families(study)]
     else:
         opening = [finding for dataset in study.counted[:3] for finding in _one_dataset(study, dataset)]
-    return [*opening, *_bargain(study), *_paper(analysis), *_scenarios(analysis), *_gaps(study)]
+    return [
+        *opening,
+        *_newcomers(study),
+        *_bargain(study),
+        *_paper(analysis),
+        *_scenarios(analysis),
+        *_gaps(study),
+    ]
 
 
 def scenario_sentence(study: Study, sweep: Sweep) -> str:
     """What one scenario shows."""
-    if sweep.name == "poison":
+    if sweep.kind == "poison":
         scored = zip(sweep.mean("auc").T, sweep.methods, strict=True)
         verdicts = [
             set(map(poison_verdict, aucs, sweep.n_test)) for aucs, _ in scored if not np.isnan(aucs).any()
@@ -71,8 +78,8 @@ def _leader(ranking: Ranking) -> Finding:
     headline = (
         f"{listing(level, 3)} {verb} the best mean rank over {count(len(ranking.datasets), 'dataset')}."
     )
-    detail = f"It ranks {leader.rank:.1f} of {len(ranking.standings)} on average, "
-    detail += f"at a mean accuracy of {points(leader.mean)}%. "
+    detail = f"{leader.method if len(level) > 1 else 'It'} ranks {leader.rank:.1f} "
+    detail += f"of {len(ranking.standings)} on average, at a mean accuracy of {points(leader.mean)}%. "
     close = [item.method for item in others if item.holm_p >= ALPHA]
     if len(ranking.datasets) < ranking.needed_against_leader:
         detail += "These are too few datasets to prove a winner: with this many methods, "
@@ -94,7 +101,7 @@ def _families(study: Study) -> Iterator[Finding]:
         order = listing([f"{name} {rank:.1f}" for name, rank in ranks.items()])
         yield Finding(
             f"By family, {first} methods rank first and {last} methods last.",
-            f"Mean ranks: {order}.",
+            f"Their methods' mean ranks are {order}.",
             "ranks",
         )
 
@@ -123,6 +130,29 @@ def _one_dataset(study: Study, dataset: str) -> Iterator[Finding]:
         for fair in study.best_first(dataset, "balanced_accuracy")[:1]:
             detail += f" On balanced accuracy {fair.method} leads, at {points(fair['balanced_accuracy'])}%."
         yield Finding("The classes are uneven, so accuracy flatters.", detail, "leaderboard")
+
+
+def _newcomers(study: Study) -> Iterator[Finding]:
+    """Where the methods that a merge brought in stand among the rest."""
+    for method in [name for name in study.run.info["newcomers"] if name in study.methods][:3]:
+        tested = [name for name in study.counted if not np.isnan(study.value(name, method))]
+        if not tested:
+            continue
+        ranking = next((item for item in study.rankings if method in item.scores), None)
+        if ranking:
+            order, where = (
+                list(ranking.scores),
+                f"by mean rank over {count(len(ranking.datasets), 'dataset')}",
+            )
+        else:
+            order, where = [result.method for result in study.best_first(tested[0])], f"on {tested[0]}"
+        behind = [name for name in tested if study.value(name, method, "accuracy_p") < ALPHA]
+        detail = f"It is significantly behind the best method on {listing(behind, 4) or 'no dataset'}"
+        yield Finding(
+            f"{method}, merged in, takes place {order.index(method) + 1} of {len(order)} {where}.",
+            f"{detail}, of {len(tested)} tested.",
+            "leaderboard",
+        )
 
 
 def _bargain(study: Study) -> Iterator[Finding]:
@@ -162,16 +192,17 @@ def _paper(analysis: Analysis) -> Iterator[Finding]:
     if cells := analysis.against_paper:
         difference = float(np.mean([item.difference for item in cells]))
         side = "below" if difference < 0 else "above"
-        headline = f"Our accuracy averages {points(abs(difference))} points {side} the paper's."
+        headline = f"Our accuracy averages {points(abs(difference))} points {side} Amores' own."
         typical = float(np.median([abs(item.difference) for item in cells]))
         higher = Counter(item.difference > 0 for item in cells if item.beyond)
-        detail = f"The median result differs by {points(typical)} points. Of {count(len(cells), 'result')}, "
-        detail += f"{higher[True]} came out higher and {higher[False]} lower than the intervals allow."
+        detail = f"Over {count(len(cells), 'result')}, the median difference is {points(typical)} points. "
+        beyond = f"Beyond the intervals, {higher[True]} came out higher and {higher[False]} lower."
+        detail += beyond if higher else "None differs by more than the intervals allow."
         yield Finding(headline, detail, "paper")
 
 
 def _scenarios(analysis: Analysis) -> Iterator[Finding]:
-    study, beach = analysis.study, analysis.sweeps.get("beach")
+    study, beach = analysis.study, first_of_kind(analysis.sweeps, "beach")
     if beach:
         scored = [
             (mean, method) for mean, method in zip(beach.mean()[0], beach.methods, strict=True) if mean >= 0
@@ -181,9 +212,7 @@ def _scenarios(analysis: Analysis) -> Iterator[Finding]:
         ]
         if all(sides):
             (instance, method), (bag, _) = map(max, sides)
-            headline = (
-                f"Where no single instance tells the class, instance-space methods reach {points(instance)}%."
-            )
+            headline = f"Where no one instance tells the class, IS methods stop at {points(instance)}%."
             detail = f"That is the best of them, {method}, on the synthetic beach ({beach.titles[0]}). "
             detail += f"Bag-level methods reach {points(bag)}%."
             yield Finding(headline, detail, "scenarios")

@@ -8,7 +8,7 @@ import pandas as pd
 from .metrics import instance_auc
 from .run import INSTANCES
 from .study import Study
-from .sweeps import Sweep
+from .sweeps import Sweep, first_of_kind
 
 _FEWEST_PATCHES = 12
 _ATTENTION = ("clam-sb", "clam-mb", "abmil")
@@ -36,10 +36,8 @@ def auc_pairs(study: Study, sweeps: dict[str, Sweep]) -> dict[str, dict[str, tup
         for dataset in study.datasets
     }
     # Other scenarios would fill the figure with panels, so one stands in only where there is nothing else.
-    shown = (
-        [sweeps["slides"]] if "slides" in sweeps else [] if any(pairs.values()) else list(sweeps.values())[:1]
-    )
-    for sweep in shown:
+    stand_in = None if any(pairs.values()) else next(iter(sweeps.values()), None)
+    if sweep := first_of_kind(sweeps, "slides") or stand_in:
         for dataset, bag, instance in zip(
             sweep.datasets, sweep.mean("auc"), sweep.mean("instance_auc"), strict=True
         ):

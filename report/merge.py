@@ -76,11 +76,12 @@ def _name_parts(runs: list[Run]) -> list[_Part]:
 
 
 def _check_destination(out: Path, parts: list[_Part]) -> None:
-    """Only an empty folder, or an earlier merge of the same runs, may be written to."""
+    """Only an empty folder may be written to, or an earlier merge of the same runs and no others."""
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
     earlier = read_info(out / "run.json") if (out / "run.json").is_file() else {}
-    if earlier.get("merged_from") != [part.name for part in parts]:
+    commands = {command for part in parts for command in part.run.info["commands"]}
+    if earlier.get("merged_from") != [part.name for part in parts] or set(earlier["commands"]) - commands:
         raise ReportError(f"{out} is not empty. Merge into a new folder, so that nothing is overwritten.")
 
 
@@ -100,7 +101,7 @@ def _join_datasets(runs: list[Run]) -> tuple[dict[str, dict[str, Any]], list[str
         if any(run.about(name).get("repeats") != datasets[name].get("repeats") for run in sharing):
             cut.setdefault(datasets[name]["repeats"], []).append(name)
     notes = [
-        f"The merged runs share only {count(repeats, 'repeat')} of {listing(names, 6)}; the rest are left out."
+        f"The merged runs share only {count(repeats, 'repeat')} of {listing(names, 6)}, so no more count."
         for repeats, names in cut.items()
     ]
     return datasets, notes
@@ -169,6 +170,7 @@ def _join_info(parts: list[_Part], datasets: dict[str, Any], notes: list[str]) -
     return {
         "format": FORMAT,
         "merged_from": [part.name for part in parts],
+        "newcomers": _newcomers(parts),
         "commands": list(dict.fromkeys(command for info in infos for command in info["commands"])),
         **{key: _side_by_side(parts, key) for key in ("settings", "versions", "machine", "caps")},
         "unavailable": unavailable,
@@ -177,6 +179,13 @@ def _join_info(parts: list[_Part], datasets: dict[str, Any], notes: list[str]) -
         "methods": methods,
         "scenarios": scenarios,
     }
+
+
+def _newcomers(parts: list[_Part]) -> list[str]:
+    """The methods that the run with the most methods lacks. The report says where they stand."""
+    names = [part.rename(part.run.folds)["method"].unique().tolist() for part in parts]
+    established = max(names, key=len)
+    return list(dict.fromkeys(name for run in names for name in run if name not in established))
 
 
 def _side_by_side(parts: list[_Part], key: str) -> dict[str, Any]:

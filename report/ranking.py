@@ -41,6 +41,11 @@ class Ranking:
         return self.p_value < ALPHA
 
     @property
+    def friedman_can_reject(self) -> bool:
+        """Whether it would if every dataset put the methods in the same order."""
+        return friedman(np.indices(self.scores.shape)[1])[1] < ALPHA
+
+    @property
     def nemenyi_can_reject(self) -> bool:
         return self.critical_difference < len(self.standings) - 1
 

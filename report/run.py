@@ -23,7 +23,7 @@ _COLUMNS = {
     EXAMPLES: ["dataset", "bag_id", "label", "x", "y", "kind"],
 }
 _MAPPINGS = ("settings", "versions", "machine", "caps", "unavailable", "datasets", "methods", "scenarios")
-_LISTS = ("commands", "notes")
+_LISTS = ("commands", "notes", "merged_from", "newcomers")
 _OPTIONAL_TEXT = ("reason", "params", "scenario", "parameter", "level")
 
 

@@ -28,8 +28,13 @@ class Sweep:
     n_test: np.ndarray
 
     @property
+    def kind(self) -> str:
+        """The scenario without its settings."""
+        return self.name.partition(":")[0]
+
+    @property
     def titles(self) -> list[str]:
-        return [level if "=" in level else f"{self.parameter} = {level}" for level in self.levels]
+        return [f"{self.parameter} = {level}" for level in self.levels]
 
     def mean(self, metric: str = "accuracy") -> np.ndarray:
         """(levels, methods). NaN unless every replicate of the level has a value."""
@@ -41,16 +46,15 @@ class Sweep:
         return values.min(axis=0, where=planned, initial=1), values.max(axis=0, where=planned, initial=0)
 
 
+def first_of_kind(found: dict[str, Sweep], kind: str) -> Sweep | None:
+    return next((sweep for sweep in found.values() if sweep.kind == kind), None)
+
+
 def sweeps(study: Study) -> dict[str, Sweep]:
     folds, found = study.run.folds, {}
     for name, rows in folds.loc[is_scenario(folds)].groupby("scenario", sort=False):
-        # A scenario that was also run with other settings has several datasets at one level.
-        levels = rows.drop_duplicates("dataset")
-        labels = (
-            levels["level"] if levels["level"].is_unique else levels["dataset"].str.removeprefix(f"{name}:")
-        )
-        ordered = sorted(zip(labels, levels["dataset"], strict=True), key=lambda pair: _magnitude(pair[0]))
-        datasets = [dataset for _, dataset in ordered]
+        levels = sorted(set(zip(rows["level"], rows["dataset"], strict=True)), key=_by_magnitude)
+        datasets = [dataset for _, dataset in levels]
         methods = study.by_family(rows["method"].unique().tolist())
         replicate = np.unique(rows["repeat"].to_numpy(), return_inverse=True)[1]
         level = np.array([datasets.index(dataset) for dataset in rows["dataset"]])
@@ -64,8 +68,8 @@ def sweeps(study: Study) -> dict[str, Sweep]:
         found[name] = Sweep(
             name=str(name),
             summary=study.run.info["scenarios"].get(name, {}).get("summary", ""),
-            parameter=levels["parameter"].iloc[0],
-            levels=[label for label, _ in ordered],
+            parameter=rows["parameter"].iloc[0],
+            levels=[label for label, _ in levels],
             methods=methods,
             values=values,
             planned=planned,
@@ -87,8 +91,9 @@ def poison_verdict(auc: float, test_bags: float) -> str:
     return PASS if auc > chance.inv_cdf(1 - ALPHA) else NOT_LEARNED
 
 
-def _magnitude(level: str) -> float:
+def _by_magnitude(level: tuple[str, str]) -> tuple[float, str]:
+    """Numbers in their order, then words in the alphabet's."""
     try:
-        return float(level)
+        return float(level[0]), level[1]
     except ValueError:
-        return np.inf
+        return np.inf, level[1]

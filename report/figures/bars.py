@@ -37,11 +37,8 @@ def accuracy(study: Study) -> Figure:
     rows = _summary_bars(study, methods, study.datasets, heading)
     if len(study.datasets) == 1:
         for y, result in zip(rows.y, study.best_first(study.datasets[0]), strict=False):
-            look = {
-                "va": "center",
-                "color": "white" if study.family[result.method] == "ensemble" else style.INK,
-            }
-            rows.panels[0].text(0.8, y, points(result["accuracy"]), size=8, **look)
+            colour = "white" if study.family[result.method] == "ensemble" else style.INK
+            rows.panels[0].text(0.8, y, points(result["accuracy"]), size=8, va="center", color=colour)
     style.legend(rows.figure, style.family_keys(rows.families, "s"))
     return rows.figure
 

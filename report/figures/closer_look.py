@@ -30,7 +30,7 @@ def roc_curves(mistakes: Mistakes) -> Figure:
     ):
         name = f"{points(study.value(mistakes.dataset, method, 'auc'))}   {style.label(method)}"
         x, y = 100 * np.append(0, FALSE_POSITIVE_RATES), 100 * np.append(0, rates)
-        axes.plot(x, y, label=name, **look | {"marker": ""})
+        axes.plot(x, y, label=name, color=look["color"], linestyle=look["linestyle"])
     axes.set(xlim=(-1, 100), ylim=(0, 101), xlabel="False positive rate (%)", ylabel="True positive rate (%)")
     axes.legend(loc="upper left", bbox_to_anchor=(1.05, 1), title="AUC (%)", alignment="left", handlelength=3)
     return figure
@@ -81,7 +81,7 @@ def attention_map(sample: Sample) -> Figure:
     bar = style.place(figure, 4.25 if known else 6.6, 0.9, 0.12, 2.2)
     figure.colorbar(scores, bar, label="Percentile within the bag", ticks=[0, 50, 100])
     if known:
-        colours = [{1: "#fde725", 0: "#440154"}.get(label, style.FAINT) for label in patches["label"]]
+        colours = [{1: "#fde725", 0: "#440154"}.get(label, "white") for label in patches["label"]]
         truth = PolyCollection(list(squares), facecolors=colours)
         _draw_patches(style.place(figure, 5.3, 0.2, 4, 3.6), truth, "Truth: positive patches are yellow")
     return figure
@@ -98,6 +98,6 @@ def _draw_patches(axes: Axes, squares: PolyCollection, title: str) -> None:
     squares.set(linewidth=0, antialiased=False, rasterized=len(squares.get_paths()) > 2000)
     axes.add_collection(squares)
     axes.autoscale_view()
-    axes.set(aspect="equal", anchor="N", title=title, xticks=[], yticks=[])
+    axes.set(aspect="equal", anchor="N", title=title, facecolor="#c9ced6", xticks=[], yticks=[])
     axes.invert_yaxis()
     axes.spines[:].set_visible(True)

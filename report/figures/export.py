@@ -5,6 +5,7 @@ import io
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 _WHITE = 0xFFFFFFFF
@@ -13,6 +14,8 @@ _SHADE = 0xF8F8F8F8  # colours that agree in these bits compete for one place in
 
 def export(figure: Figure) -> tuple[bytes, bytes]:
     surface, png, pdf = FigureCanvasAgg(figure), io.BytesIO(), io.BytesIO()
+    for text in figure.findobj(Text):
+        text.set_fontfeatures(["-liga"])  # a ligature costs the PDF a font subset of its own
     surface.draw()
     _with_palette(np.asarray(surface.buffer_rgba())).save(png, "PNG", dpi=(figure.dpi, figure.dpi))
     metadata = {"CreationDate": None, "Creator": "milbench", "Producer": None}

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from ..analysis import Analysis
 from ..run import EXAMPLES
+from ..sweeps import first_of_kind
 from . import bars, closer_look, cost, evidence, overview, ranks, scenarios, style
 from .export import export
 
@@ -49,9 +50,9 @@ def _paper(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
 def _scenarios(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
     for name, sweep in analysis.sweeps.items():
         yield scenario_figure_name(analysis, name), scenarios.sweep_figure(analysis.study, sweep)
-    if "beach" in analysis.sweeps:
+    if beach := first_of_kind(analysis.sweeps, "beach"):
         examples = analysis.study.run.table(EXAMPLES)
-        for dataset in analysis.sweeps["beach"].datasets:
+        for dataset in beach.datasets:
             if len(shown := examples.loc[examples["dataset"] == dataset]):
                 yield "beach", scenarios.beach(shown)
                 break

@@ -9,6 +9,7 @@ from matplotlib.collections import LineCollection
 from . import style
 
 LINE = 0.155  # inches from one name to the next
+_NAME_LOOK: dict = {"ha": "center", "va": "center", "zorder": 1.5, "bbox": {"color": "white", "pad": 0}}
 _MARK = 0.055  # half of a marker, in inches
 # Spots for a name, in order of preference: right, left, then around the point in widening rings.
 _ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
@@ -33,7 +34,7 @@ def spread(wanted: np.ndarray, gap: float) -> np.ndarray:
 
 def name_at_right(axes: Axes, points: np.ndarray, names: Sequence[str], looks: Sequence[dict]) -> None:
     """A column of names right of the axes, each after its marker and tied to its point by a thin line."""
-    width, height = axes.bbox.size / style.DPI
+    width, height = np.divide(axes.bbox.size, style.DPI)
     starts = (axes.transData - axes.transAxes).transform(points)
     heights = spread(starts[:, 1], LINE / height)
     lines = [[start, (1, start[1]), (1 + 0.36 / width, y)] for start, y in zip(starts, heights, strict=True)]
@@ -54,18 +55,19 @@ def room(names: Sequence[str]) -> float:
 
 def name_points(axes: Axes, points: np.ndarray, names: Sequence[str]) -> None:
     """Put each name at the nearest free spot, with a line to its point unless it stands right beside it."""
-    size = axes.bbox.size / style.DPI
+    size = np.divide(axes.bbox.size, style.DPI)
     centres = (axes.transData - axes.transAxes).transform(points) * size
     taken = np.hstack([centres, np.full_like(centres, _MARK)])  # boxes, as centre and half of the size
     crowding = (np.linalg.norm(centres[:, None] - centres, axis=2) < 0.5).sum(axis=1)
-    for position in np.argsort(-crowding, kind="stable"):
+    for position in sorted(range(len(names)), key=lambda position: -crowding[position]):
         half = np.array([style.text_width([names[position]]) / 2 + 0.02, LINE / 2])
         spots = centres[position] + _OFFSETS + _DIRECTIONS * half
         overlaps = np.maximum(taken[:, 2:] + half - np.abs(spots[:, None] - taken[:, :2]), 0).prod(axis=2)
         outside = np.maximum(np.abs(spots - size / 2) + half - size / 2, 0).sum(axis=1)
         choice = np.argmin(overlaps.sum(axis=1) + outside)
         taken = np.vstack([taken, [*spots[choice], *half]])
-        axes.text(*spots[choice] / size, names[position], ha="center", va="center", transform=axes.transAxes)
+        x, y = spots[choice] / size
+        axes.text(x, y, names[position], transform=axes.transAxes, **_NAME_LOOK)
         if choice > 1:
             way = centres[position] + np.linspace(0, 1, 8)[:, None] * _OFFSETS[choice]
             taken = np.vstack([taken, np.hstack([way, np.full_like(way, 0.01)])])

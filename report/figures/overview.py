@@ -47,14 +47,22 @@ def _draw_ranks(axes: Axes, study: Study, lanes: list[str]) -> None:
 
 def _draw_lanes(axes: Axes, values: np.ndarray, of_family: list[str], lanes: list[str]) -> None:
     """`values` is (columns, methods). Each column is split into one lane per family."""
-    columns, lane_width = np.arange(len(values)), min(0.84 / len(lanes), 0.25)
+    columns, column_inches = np.arange(len(values)), axes.bbox.width / style.DPI / len(values)
+    lane_width = min(0.84 / len(lanes), 0.4 / column_inches)
     for lane, family in enumerate(lanes):
         members = np.ma.masked_invalid(values[:, np.array(of_family) == family])
         centres = columns + (lane - (len(lanes) - 1) / 2) * lane_width
         look = {"color": COLOURS[family], "linestyle": "", "markeredgewidth": 0}
         if members.size:
             x = np.repeat(centres, members.shape[1])
-            axes.plot(x, members.ravel(), marker=style.MARKERS[family], markersize=4.8, alpha=0.6, **look)
+            axes.plot(
+                x,
+                members.ravel(),
+                marker=style.MARKERS[family],
+                markersize=4.8 if len(values) > 4 else 5.6,
+                alpha=0.6,
+                **look,
+            )
             ends = centres - 0.52 * lane_width, centres + 0.52 * lane_width
             axes.hlines(members.mean(axis=1), *ends, color=COLOURS[family], linewidth=2.6, zorder=3)
     for column in columns[::2]:

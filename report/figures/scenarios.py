@@ -23,7 +23,7 @@ _DASHES = ("-", (0, (4, 1.6)), (0, (1, 1.4)), (0, (5, 1.5, 1, 1.5)))
 
 def sweep_figure(study: Study, sweep: Sweep) -> Figure:
     """Curves where they can be told apart; otherwise bars for each level."""
-    if sweep.name == "poison":
+    if sweep.kind == "poison":
         subtitle = (
             "Test AUC in percent: the mean and range of the replicates. A bar to the left of 50 is a fail."
         )

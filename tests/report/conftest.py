@@ -72,7 +72,7 @@ class MadeUp:
         return self
 
     def predicted(self, dataset, skills, classes=("normal", "tumour"), bags=40, repeats=1, ids="{:03}"):
-        """Fits with predictions. A method's skill is the lead of the true class's score; bag 0 is mislabelled."""
+        """Fits with predictions. Skill is the lead of the true class's score. Bag 0 fools every method."""
         codes, names = np.arange(bags) % len(classes), np.array(classes)
         sizes = {label: int((codes == code).sum()) for code, label in enumerate(classes)}
         self.describe(
