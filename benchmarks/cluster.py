@@ -74,7 +74,7 @@ class ClusterPool:
         self._client.close()
 
     def _cohorts(self, job: Job) -> Any:
-        """The data as a task's result, which Dask copies to each worker once and can restore if it is lost."""
+        """The data as a task's result, which Dask copies to each worker once and restores if it is lost."""
         cohorts = job.fold.cohorts
         with self._lock, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -94,7 +94,7 @@ class _Sealed:
 
 
 class _Crew:
-    """One run's processes on one Dask worker. They end when Dask drops this, as it does once the client goes."""
+    """One run's processes on one Dask worker. They end when the client goes and Dask drops this."""
 
     def __init__(self, plugins: list[Plugin], time_limit: float | None) -> None:
         self._arguments = (plugins, time_limit)

@@ -7,7 +7,7 @@ import pickle
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cloudpickle
@@ -42,11 +42,13 @@ class Contender:
     def is_built_in(self) -> bool:
         return self.about.module.startswith("milbench.methods.")
 
+    def load(self) -> Any:
+        """Import all that the method needs."""
+        return pickle.loads(self.pickled) if self.pickled else importlib.import_module(self.about.module)
+
     def build(self, **offered: Any) -> Any:
-        if self.pickled:
-            return estimators.adopt(pickle.loads(self.pickled), **offered)
-        importlib.import_module(self.about.module)
-        return estimators.make(self.spec, **offered)
+        loaded = self.load()
+        return estimators.adopt(loaded, **offered) if self.pickled else estimators.make(self.spec, **offered)
 
 
 def contender(method: Any, name: str | None = None) -> Contender:
@@ -78,7 +80,7 @@ def _from_object(model: Any, name: str | None) -> Contender:
 
 
 def _without_class(about: Method) -> Method:
-    return Method(**vars(about) | {"cls": None})
+    return replace(about, cls=None)
 
 
 def _pickle(model: Any) -> tuple[bytes, str]:

@@ -87,7 +87,8 @@ def dispatch(
     """Run every job, and close the pool. `save` is called by the slot's thread, then `show` by this one."""
     backlog, stopping = Backlog(jobs), threading.Event()
     finished: SimpleQueue[tuple[Job, Outcome] | BaseException] = SimpleQueue()
-    threads: dict[Hashable, threading.Thread] = {}
+    threads: list[threading.Thread] = []
+    staffed: set[Hashable] = set()
 
     def serve(slot: Hashable) -> None:
         try:
@@ -96,15 +97,19 @@ def dispatch(
                 outcome = pool.fit(slot, job)
                 save(job, outcome)
                 finished.put((job, outcome))
+            if slot not in pool.slots():
+                staffed.discard(slot)  # it may come back
         except BaseException as error:
             finished.put(error)
 
     try:
         remaining = len(jobs)
         while remaining:
-            for slot in set(pool.slots()) - set(threads):
-                threads[slot] = threading.Thread(target=serve, args=(slot,), daemon=True)
-                threads[slot].start()
+            for slot in set(pool.slots()) - staffed:
+                staffed.add(slot)
+                thread = threading.Thread(target=serve, args=(slot,), daemon=True)
+                thread.start()
+                threads.append(thread)
             try:
                 message = finished.get(timeout=POLL_SECONDS)
             except Empty:
@@ -116,5 +121,5 @@ def dispatch(
     finally:
         stopping.set()
         pool.close()
-        for thread in threads.values():
+        for thread in threads:
             thread.join()

@@ -43,6 +43,8 @@ def check_settings(model: Any) -> None:
 def fit(model: Any, bags: Bags, labels: np.ndarray, **offered: Any) -> Any:
     """Fit, with those of the `offered` arguments (groups, validation) that the model's `fit` names."""
     model.fit(bags, labels, **_accepted(model.fit, offered))
+    if not hasattr(model, "classes_"):
+        model.classes_ = np.unique(labels)
     return model
 
 
@@ -77,9 +79,7 @@ def _by_class(name: str, values: Any, classes: Any, n_bags: int) -> dict[str, np
 @contextmanager
 def scoring_once(model: Any, bags: Bags) -> Iterator[None]:
     """Every public answer of a BagClassifier derives from `_scores`, so one pass over `bags` serves all."""
-    from ..methods import BagClassifier
-
-    if not isinstance(model, BagClassifier) or "_scores" in vars(model):
+    if not (hasattr(model, "coded_classes_") and hasattr(model, "_scores")) or "_scores" in vars(model):
         yield
         return
     compute = model._scores

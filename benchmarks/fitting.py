@@ -41,7 +41,8 @@ class Parts:
 
 def evaluate(task: Task, parts: Parts) -> Outcome:
     try:
-        return _evaluate(task, parts if task.contender.is_built_in else _private_copy(parts))
+        # A method that changes its input must not spoil the fits that follow. Ours are checked for that.
+        return _evaluate(task, parts if task.contender.is_built_in else copy.deepcopy(parts))
     except SkipError as error:
         return Outcome("skipped", str(error))
     except (Exception, SystemExit) as error:
@@ -50,11 +51,6 @@ def evaluate(task: Task, parts: Parts) -> Outcome:
 
 def failure(error: BaseException) -> Outcome:
     return Outcome("failed", f"{type(error).__name__}: {error}", format_traceback(error))
-
-
-def _private_copy(parts: Parts) -> Parts:
-    """A method that changes its input must not spoil the fits that follow it."""
-    return copy.deepcopy(parts)
 
 
 def _evaluate(task: Task, parts: Parts) -> Outcome:
@@ -66,8 +62,6 @@ def _evaluate(task: Task, parts: Parts) -> Outcome:
     start_account()
     with _clock(measures, "fit_seconds"):
         estimators.fit(model, train.bags, train.labels, groups=train.groups, validation=validation)
-    if not hasattr(model, "classes_"):
-        model.classes_ = np.unique(train.labels)
     with estimators.scoring_once(model, test.bags):
         with _clock(measures, "predict_seconds"):
             predicted, exact = estimators.predict(model, test.bags)

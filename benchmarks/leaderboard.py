@@ -9,8 +9,9 @@ from rich import box
 from rich.cells import cell_len
 from rich.table import Table
 
+from ..report.families import FAMILIES
 from ..report.metrics import METRICS
-from ..report.run import FAMILIES, Run
+from ..report.run import Run
 from ..report.summary import is_scenario, scenario_table, summarise
 from ..report.wording import count, listing
 from .terminal import out, printable, say
@@ -39,7 +40,7 @@ def print_leaderboard(run: Run) -> None:
 def _one_dataset(run: Run, folds: pd.DataFrame) -> None:
     summary = summarise(folds).sort_values("accuracy", ascending=False, kind="stable")
     name, cells = summary["dataset"].iloc[0], _accuracy_cells(summary, folds)
-    others = [metric for metric in METRICS if metric != "accuracy" and summary[metric].count()]
+    others = [metric for metric in METRICS if metric != "accuracy" and summary.count()[metric] > 0]
     headers = [METRICS[metric].replace(" ", "\n") for metric in others]
     table = _table(["Method", "Family"], ["Accuracy", "95%\ninterval", *headers, "Fit\n(s)"])
     for row in summary.to_dict("records"):
@@ -82,7 +83,7 @@ def _many_datasets(run: Run, folds: pd.DataFrame) -> None:
 
 def _scenarios(folds: pd.DataFrame) -> None:
     rows = scenario_table(folds)
-    if rows["scenario"].nunique() == 1:
+    if len(set(rows["scenario"])) == 1:
         say(f"\n{rows['scenario'].iloc[0]}: accuracy in percent, by {rows['parameter'].iloc[0]}")
         column = "level"
     else:

@@ -11,6 +11,7 @@ from ..report.files import replace_file
 from ..report.run import EXAMPLES, INSTANCES, PREDICTIONS, read_run
 from ..report.summary import scenario_table, summarise
 from ..report.tables import write_csv
+from ..report.wording import listing
 from .store import HIDDEN, Store
 
 # Results are comparable where their datasets agree in all of these.
@@ -44,12 +45,13 @@ class Ledger:
         finish_writing(folder)
 
     def add(self, new: "Ledger", store: Store) -> list[str]:
-        """Take in a later run. Returns a note for each dataset whose earlier results do not compare."""
+        """Take in a later run. Returns notes on the earlier results that do not compare with it."""
         notes = self._set_aside(new, store)
         for name, table in new.tables.items():
             redone = table if name == EXAMPLES else new.tables["folds.csv"]
             self.tables[name] = _joined(self.tables[name], table, redone)
         old, info = self.info, new.info
+        notes += self._outdated(new)
         merged = {key: old[key] | info[key] for key in ("datasets", "methods", "scenarios", "unavailable")}
         merged["commands"] = list(dict.fromkeys([*old["commands"], *info["commands"]]))
         merged["notes"] = [note for note in old["notes"] if " failed: " not in note] + info["notes"]
@@ -58,6 +60,22 @@ class Ledger:
         }
         self.info = info | merged
         return notes
+
+    def _outdated(self, new: "Ledger") -> list[str]:
+        """A note on the methods that have changed while some of their earlier results remain."""
+        now, folds = new.info["methods"], self.tables["folds.csv"]
+        changed = [
+            name
+            for name, old in self.info["methods"].items()
+            if name in now and old.get("code") != now[name]["code"]
+        ]
+        stale = folds.loc[folds["method"].isin(changed) & ~folds["dataset"].isin(list(new.info["datasets"]))]
+        if stale.empty:
+            return []
+        methods, datasets = (listing(stale[column].unique().tolist(), 3) for column in ("method", "dataset"))
+        return [
+            f"The results of {methods} on {datasets} are from earlier code. Run those again to update them."
+        ]
 
     def _set_aside(self, new: "Ledger", store: Store) -> list[str]:
         """Free each dataset name under which this ledger holds results from other data, folds or seeds."""
@@ -83,11 +101,12 @@ class Ledger:
         return all(old.get(key, self.info["settings"].get(key)) == new[key] for key in _CONDITIONS)
 
     def _is_superseded(self, name: str, new: "Ledger", store: Store) -> bool:
-        """Whether the new run covers every earlier method, and the store could bring the earlier fits back."""
+        """Whether the new run redoes all that was done, and the store could bring the earlier fits back."""
         before, now = (part.tables["folds.csv"] for part in (self, new))
         before = before.loc[(before["dataset"] == name) & (before["status"] == "ok")]
         covered = set(before["method"]) <= set(now.loc[now["dataset"] == name, "method"])
-        return covered and "key" in before and all(str(key) in store for key in before["key"])
+        alike = self.info["datasets"][name].get("design") == new.info["datasets"][name]["design"]
+        return alike and covered and "key" in before and all(str(key) in store for key in before["key"])
 
     def _rename(self, name: str, kept: str, generation: int) -> str:
         about = self.info["datasets"].pop(name)
@@ -122,7 +141,9 @@ def finish_writing(folder: Path) -> None:
 def _joined(old: pd.DataFrame, new: pd.DataFrame, redone: pd.DataFrame) -> pd.DataFrame:
     """`new`, and the rows of `old` whose dataset and method were not `redone`, grouped by dataset."""
     keys = [key for key in ("dataset", "method") if key in new]
-    kept = old.loc[~pd.MultiIndex.from_frame(old[keys]).isin(list(set(redone[keys].itertuples(index=False))))]
+    kept = old.loc[
+        ~pd.MultiIndex.from_frame(old.loc[:, keys]).isin(list(set(redone[keys].itertuples(index=False))))
+    ]
     if kept.empty or new.empty:
         return new if kept.empty else kept
     both = pd.concat([kept, new], ignore_index=True)

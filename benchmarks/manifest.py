@@ -31,14 +31,14 @@ def manifest(selection: Selection, settings: Settings, command: str) -> dict[str
         "format": FORMAT,
         "commands": [command],
         "settings": {name: value for name, value in asdict(settings).items() if value is not None},
-        "versions": _versions(),
-        "machine": _machine(),
+        "versions": versions(),
+        "machine": machine(),
         "caps": CAPS,
         "unavailable": selection.unavailable,
         "notes": [f"{name} failed: {text.splitlines()[-1]}" for name, text in selection.problems.items()],
         "datasets": {trial.name: trial.describe() | conditions for trial in trials},
         "methods": {
-            name: {field: getattr(method.about, field) for field in described}
+            name: {field: getattr(method.about, field) for field in described} | {"code": method.fingerprint}
             for name, method in selection.contenders.items()
         },
         "scenarios": {
@@ -48,15 +48,15 @@ def manifest(selection: Selection, settings: Settings, command: str) -> dict[str
     }
 
 
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
     for library in LIBRARIES:
         with suppress(PackageNotFoundError):
-            versions[library] = version(library)
-    return versions
+            found[library] = version(library)
+    return found
 
 
-def _machine() -> dict[str, Any]:
+def machine() -> dict[str, Any]:
     from joblib import cpu_count
 
     cpuinfo = Path("/proc/cpuinfo")

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
-from importlib.util import decode_source, spec_from_file_location
+from importlib.util import decode_source, find_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,6 @@ import xxhash
 from ..datasets.errors import InputError
 from ..datasets.registry import broken_plugins, report_broken_plugin
 from .sources import Source, dependencies
-
-PREFIX = "milbench_plugin_"
 
 
 @dataclass(frozen=True)
@@ -33,34 +31,33 @@ class Plugin:
 
     def load(self) -> None:
         """Run the plugin, unless this process has run the same code already."""
-        if loaded.get(self.module) == self:
-            return
         if _importer not in sys.meta_path:
-            sys.meta_path.append(_importer)  # last, so that a file beside a plugin hides no library
-        for source in self.sources:
-            if source.module in _importer.sources:
-                sys.modules.pop(source.module, None)
-            if source.module not in sys.modules:
-                _importer.sources[source.module] = source
-        importlib.import_module(self.module)
+            sys.meta_path.insert(0, _importer)
+        known = _importer.sources
+        if any(known.get(source.module, source) != source for source in self.sources):  # edited since it ran
+            for source in self.sources:
+                if source.module in known:
+                    sys.modules.pop(source.module, None)
+        known.update({source.module: source for source in self.sources if _is_free(source)})
         loaded[self.module] = self
+        importlib.import_module(self.module)
 
 
 loaded: dict[str, Plugin] = {}
+_broken_files: list[str] = []
 
 
-def load_plugins(paths: Iterable[str | Path] | None) -> list[Plugin]:
-    """Run each file, and return those that worked. The errors of the others are in `plugin_errors()`."""
-    working = []
+def load_plugins(paths: Iterable[str | Path] | None) -> None:
+    """Run each file. One that fails is noted in `plugin_errors()` until the next call, and the rest go on."""
+    while _broken_files:
+        broken_plugins.pop(_broken_files.pop(), None)
     for path in map(Path, paths or ()):
         plugin = _read(path)
-        broken_plugins.pop(path.name, None)
         try:
             plugin.load()
-            working.append(plugin)
         except (Exception, SystemExit) as error:
+            _broken_files.append(path.name)
             report_broken_plugin(path.name, error)
-    return working
 
 
 def sources() -> dict[str, Source]:
@@ -84,9 +81,28 @@ def _read(path: Path) -> Plugin:
     if not path.is_file():
         raise InputError(f"The plugin {path} is not a file.")
     path = path.resolve()
-    module = f"{PREFIX}{path.stem.replace('.', '_')}_{xxhash.xxh32_hexdigest(bytes(path))}"
-    used = dependencies(Source(module, path, path.read_bytes()))
+    used = dependencies(Source(_module_name(path), path, path.read_bytes()))
     return Plugin(tuple(source for source in used if not source.in_project))
+
+
+def _is_free(source: Source) -> bool:
+    """Whether the source's name means this file, or nothing yet. A file beside a plugin hides no library."""
+    top = source.module.partition(".")[0]
+    spec = None if top in _importer.sources else find_spec(top)
+    return (
+        spec is None
+        or spec.origin is None
+        or Path(spec.origin).resolve().parent in (source.root, source.root / top)
+    )
+
+
+def _module_name(path: Path) -> str:
+    """The file's own name, so that plugins can import one another; unless some other module has it."""
+    if path.stem.isidentifier() and path.stem != "__main__":
+        spec = find_spec(path.stem)
+        if spec is None or (spec.origin and Path(spec.origin).resolve() == path):
+            return path.stem
+    return f"milbench_plugin_{xxhash.xxh64_hexdigest(bytes(path))}"
 
 
 class _Importer(MetaPathFinder, SourceLoader):
@@ -102,7 +118,7 @@ class _Importer(MetaPathFinder, SourceLoader):
             return spec_from_file_location(
                 fullname, source.path, loader=self, submodule_search_locations=folders
             )
-        if any(module.startswith(f"{fullname}.") for module in self.sources):
+        if any(module.startswith(f"{fullname}.") for module in self.sources):  # a folder without __init__.py
             return ModuleSpec(fullname, None, is_package=True)
         return None
 

@@ -17,7 +17,7 @@ REFRESH_SECONDS = 0.25
 
 
 class Forecast:
-    """Fits differ a thousandfold in length, so each is expected to take as long as its closest finished kin."""
+    """Fits differ a thousandfold in length, so each is judged by the finished ones most like it."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:
         self._left = Counter(map(_kind, jobs))

@@ -92,7 +92,8 @@ class Runner:
     def _pool(self, pending: list[Job]) -> tuple[Pool, str]:
         execution, loaded = self._execution, list(plugins.loaded.values())
         if execution.scheduler:
-            return ClusterPool(execution.scheduler, loaded, execution.time_limit), execution.scheduler
+            pool = ClusterPool(execution.scheduler, loaded, execution.time_limit)
+            return pool, execution.scheduler + ("" if pool.slots() else ", once it has workers")
         size = execution.jobs
         if size is None or size == -1:
             cohorts = {job.fold.cohorts for job in pending}
@@ -101,7 +102,7 @@ class Runner:
         return LocalPool(size, loaded, execution.time_limit), count(size, "worker")
 
     def _save(self, job: Job, outcome: Outcome) -> None:
-        """Failures are not saved, so the next run retries them. Nor are skips, which depend on the machine."""
+        """Failures are not saved, so the next run retries them; nor are skips, which depend on memory."""
         if outcome.status == "ok":
             self._store.save(job.key, outcome)
             outcome.instances = {}

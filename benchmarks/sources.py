@@ -60,12 +60,13 @@ def dependencies(start: Source) -> list[Source]:
 
 
 def _used_by(source: Source) -> Iterator[Source]:
-    imports, strings = _scan(source)
+    imports, specs = _scan(source)
+    if "." in source.module and not source.in_project:  # its package runs first
+        yield from filter(None, [_find(source.module.rpartition(".")[0], source.root)])
     for module, name, _ in imports:
         yield from _providers(module, name, source)
-    if any(name in ("create", "METHODS") for _, name, _ in imports):  # methods that are used by name
-        names = {text.partition(":")[0] for text in strings}
-        yield from filter(None, (source_of(METHODS[name].module) for name in sorted(names & set(METHODS))))
+    names = {spec.partition(":")[0] for spec in specs}.intersection(METHODS)
+    yield from filter(None, (source_of(METHODS[name].module) for name in sorted(names)))
 
 
 def _providers(module: str, name: str | None, importer: Source) -> Iterator[Source]:
@@ -104,10 +105,10 @@ def _find(module: str, root: Path) -> Source | None:
 
 @lru_cache(maxsize=1024)
 def _scan(source: Source) -> tuple[list[tuple[str, str | None, str]], set[str]]:
-    """Each import as (module, name taken from it, name bound), and every string literal."""
+    """Each import as (module, name taken from it, name bound), and the strings that may name methods."""
     package = source.module if source.is_package else source.module.rpartition(".")[0]
     imports: list[tuple[str, str | None, str]] = []
-    strings = set()
+    strings, uses_registry = set(), False
     try:
         for node in ast.walk(ast.parse(source.code)):
             if isinstance(node, ast.Import):
@@ -117,6 +118,9 @@ def _scan(source: Source) -> tuple[list[tuple[str, str | None, str]], set[str]]:
                 imports += [(module, alias.name, alias.asname or alias.name) for alias in node.names]
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
                 strings.add(node.value)
+            elif isinstance(node, ast.Call | ast.Subscript):
+                target = node.func if isinstance(node, ast.Call) else node.value
+                uses_registry |= getattr(target, "id", getattr(target, "attr", "")) in ("create", "METHODS")
     except (SyntaxError, ValueError, ImportError):
         pass  # importing the file reports this, with its traceback
-    return imports, strings
+    return imports, strings if uses_registry else set()

@@ -27,7 +27,7 @@ class Store:
     def save(self, key: str, outcome: Outcome) -> None:
         if outcome.instances:
             buffer = io.BytesIO()
-            np.savez_compressed(buffer, **outcome.instances)
+            np.savez_compressed(buffer, allow_pickle=False, **outcome.instances)
             replace_file(self._path(key, ".npz"), buffer.getvalue())
         record = {"format": FORMAT, "has_instances": bool(outcome.instances)}
         record |= {name: getattr(outcome, name) for name in _SAVED}

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .plugins import load_plugins
 from .results import Results
 from .runner import Execution, Runner
@@ -38,7 +40,7 @@ def run(
     """Compare methods on the same folds, as `milbench run` does, and return the tables.
 
     Args:
-        datasets: a name, path, DataFrame or Dataset, or a list of them.
+        datasets: a Dataset or anything that `milbench.datasets.load` takes, or a list of them.
         methods: a name or an estimator, a list of them, or a dict of them by the names to show.
             Every registered method by default.
         out: the folder for saved fits, tables and the report. Without it nothing is kept.
@@ -65,4 +67,5 @@ def run(
 def _listed(value: Any) -> list[Any]:
     if value is None:
         return []
-    return list(value) if isinstance(value, list | tuple) else [value]
+    is_list_of_bags = isinstance(value, list | tuple) and any(isinstance(item, np.ndarray) for item in value)
+    return list(value) if isinstance(value, list | tuple) and not is_list_of_bags else [value]

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -97,7 +96,7 @@ class Trial:
         }
 
 
-def cross_validation(data: Dataset, settings: Settings, usual_folds: int = DEFAULT_FOLDS) -> Trial:
+def cross_validation(data: Dataset, settings: Settings, usual_folds: int) -> Trial:
     _require_two_classes(data)
     wanted = settings.folds or usual_folds
     n_folds = possible_folds(data.labels, data.groups, wanted)
@@ -118,9 +117,9 @@ def cross_validation(data: Dataset, settings: Settings, usual_folds: int = DEFAU
     return Trial(data.name, "cv", folds, notes)
 
 
-def imported_splits(data: Dataset, path: str | Path, settings: Settings) -> Trial:
+def imported_splits(data: Dataset, imported: list[datasets.Split], settings: Settings) -> Trial:
     _require_two_classes(data)
-    cohorts, imported = Cohorts(data, data), datasets.read_splits(path, data)
+    cohorts = Cohorts(data, data)
     folds = [
         Fold(cohorts, Split(repeat, fold, split.train, split.test, split.val))
         for repeat in range(settings.repeats or 1)

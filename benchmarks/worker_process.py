@@ -55,7 +55,8 @@ def _serve(receive: Callable[[], Any], reply: Callable[[Any], None]) -> None:
     from .fitting import Parts, evaluate, failure
 
     for plugin in receive():
-        plugin.load()
+        with suppress(Exception, SystemExit):  # its own fits will meet the error again, and report it
+            plugin.load()
     reply(None)
     cohorts: Any = None
     parts: dict[str, Parts] = {}
@@ -67,7 +68,7 @@ def _serve(receive: Callable[[], Any], reply: Callable[[Any], None]) -> None:
         if task.fold_checksum not in parts:
             parts = {task.fold_checksum: Parts.of(cohorts, task.split)}
         try:
-            task.contender.build()  # its imports count toward neither its time nor the time limit
+            task.contender.load()  # imports count toward neither the fit's time nor the time limit
         except (Exception, SystemExit) as error:
             reply(failure(error))
         else:

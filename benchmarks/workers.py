@@ -70,7 +70,8 @@ class Worker:
     def _ask(self, task: Task, cohorts: Cohorts, overdue: threading.Event) -> Outcome:
         if self._process is None or self._process.poll() is not None:
             self._start()
-        process, new_data = self._process, self._holds != cohorts.checksum
+        process: Any = self._process
+        new_data = self._holds != cohorts.checksum
         self._send((task, new_data))
         if new_data:
             self._send(cohorts)
