@@ -1,5 +1,6 @@
 """What the classical methods share: summaries of large bags, scaling, and limits on size."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class ClassicalClassifier(BagClassifier):
     """A method that works on scaled, stacked bags. Subclasses write `_fit_stack` and `_score_stack`.
 
     Settings:
-        scaling: "standard", "range" or "common"; see `blocks.scaling.fit_scaler`.
+        scaling: "standard", "range", "common" or "rank"; see `blocks.scaling`.
         bag_means: where the training bags hold over 12,000 instances, each larger bag becomes this
             many k-means centres; otherwise only a bag of over 2,048 does. None keeps all bags whole.
         max_gb, max_minutes: a fit estimated to need more is declined.
@@ -42,7 +43,7 @@ class ClassicalClassifier(BagClassifier):
     max_gb: float = 4.0
     max_minutes: float = 15.0
 
-    choices: ClassVar[dict[str, tuple[Any, ...]]] = {"scaling": SCALINGS}
+    choices: ClassVar[dict[str, tuple[Any, ...]]] = {"scaling": (*SCALINGS, "rank")}
     counts: ClassVar[tuple[str, ...]] = ("bag_means",)
     amounts: ClassVar[tuple[str, ...]] = ("max_gb", "max_minutes")
 
@@ -72,6 +73,13 @@ class ClassicalClassifier(BagClassifier):
             else [bags[start : start + step] for start in range(0, len(bags), step)]
         )
         return np.vstack([self._score_stack(self.preparation_(part)) for part in parts])
+
+    def _per_instance(self, bags: Bags, score: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
+        """`score` on every scaled instance, even of a bag that is summarised for its own score."""
+        scaler = self.preparation_.scaler
+        if bags.sizes.sum() * bags.n_features > 1e7:
+            return [score(scaler(bag)) for bag in bags]
+        return np.split(score(np.concatenate([scaler(bag) for bag in bags])), np.cumsum(bags.sizes)[:-1])
 
     def _fit_stack(self, stack: Stack, task: Task) -> None:
         raise NotImplementedError

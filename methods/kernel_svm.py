@@ -43,6 +43,11 @@ class KernelSVM(ClassicalClassifier):
         self.chosen_ = offered[self.svm_.index]
         self.params_ |= {**self.chosen_, "C": self.svm_.cost}
 
+    @property
+    def held_out_scores_(self) -> np.ndarray:
+        """Each training bag's score per class, from the inner fold that held it out."""
+        return self.task_.per_class(self.svm_.held_out_scores)
+
     def _score_stack(self, stack: Stack) -> np.ndarray:
         return self.task_.per_class(self.svm_.scores(self._kernel(stack, **self.chosen_)))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...datasets.bags import Bags
 from .clustering import kmeans
-from .scaling import Scaler, fit_scaler
+from .scaling import RankScaler, Scaler, fit_rank_scaler, fit_scaler, is_text
 from .sharing import shared
 from .stack import Stack
 
@@ -18,12 +18,13 @@ WHOLE_BAG = 2048
 class Preparation:
     """Bags of more than `limit` instances become `means` cluster means; then `scaler` applies."""
 
-    scaler: Scaler
+    scaler: Scaler | RankScaler
     limit: float
     means: int
+    text: bool
 
     def __call__(self, bags: Bags) -> Stack:
-        if self.scaler.basis is not None:  # text is too wide to cluster until it is reduced
+        if self.text:  # too wide to cluster until it is reduced
             return Stack.of(_summaries(Bags(map(self.scaler, bags)), self.limit, self.means))
         summaries = Stack.of(_summaries(bags, self.limit, self.means))
         return Stack(self.scaler(summaries.instances), summaries.offsets)
@@ -41,8 +42,14 @@ def prepare(bags: Bags, scaling: str, means: int | None) -> tuple[Preparation, S
 
     def learn() -> tuple[Preparation, Stack]:
         limit = summary_limit(bags, means)
-        seen = bags if bags.is_sparse else Bags([np.concatenate(_summaries(bags, limit, means or 0))])
-        preparation = Preparation(fit_scaler(seen, scaling), limit, means or 0)
+        if is_text(bags):
+            scaler = fit_scaler(bags)
+        else:
+            instances = np.concatenate(_summaries(bags, limit, means or 0), dtype=np.float64)
+            scaler = (
+                fit_rank_scaler(instances) if scaling == "rank" else fit_scaler(Bags([instances]), scaling)
+            )
+        preparation = Preparation(scaler, limit, means or 0, is_text(bags))
         return preparation, preparation(bags)
 
     return shared(("prepared", bags.checksum, scaling, means), learn)

@@ -8,6 +8,7 @@ import numpy as np
 from ...datasets.bags import Bags
 
 SCALINGS = ("standard", "range", "common")
+_QUANTILES = 257
 TEXT_FEATURES, TEXT_COMPONENTS = 3000, 65
 
 
@@ -53,6 +54,27 @@ def fit_scaler(bags: Bags, scaling: str = "standard") -> Scaler:
     common = np.sqrt(np.mean(deviation**2))
     spread = {"standard": deviation, "range": high - low, "common": common}[scaling]
     return Scaler(origin + mean, np.divide(1, spread, out=np.zeros_like(mean), where=varies))
+
+
+@dataclass(frozen=True)
+class RankScaler:
+    """Maps each value to its rank among the training values, from -1 to 1. Ties share a mid-rank."""
+
+    values: list[np.ndarray]
+    ranks: list[np.ndarray]
+
+    def __call__(self, bag: Any) -> np.ndarray:
+        return np.column_stack(list(map(np.interp, _dense(bag).T, self.values, self.ranks)))
+
+
+def fit_rank_scaler(instances: np.ndarray) -> RankScaler:
+    """Ranks tame heavy tails, which let a few features dominate every standardised distance."""
+    n, values, ranks = len(instances), [], []
+    for column in np.sort(instances.T, axis=1):
+        knots = np.unique(column[np.linspace(0, n - 1, _QUANTILES).astype(int)])
+        values.append(knots)
+        ranks.append((column.searchsorted(knots, "left") + column.searchsorted(knots, "right")) / n - 1)
+    return RankScaler(values, ranks)
 
 
 def is_text(bags: Bags) -> bool:

@@ -1,5 +1,7 @@
 """An instance-space method is a score for instances, plus a rule that pools them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...datasets.bags import Bags
@@ -20,16 +22,14 @@ class InstanceClassifier(ClassicalClassifier):
         return stack.max(scores)
 
     def _score_stack(self, stack: Stack) -> np.ndarray:
-        return self.task_.per_class(self._pool(stack, self._blockwise(stack.instances)))
+        return self.task_.per_class(self._pool(stack, _blockwise(self._score_instances, stack.instances)))
 
     def _instance_scores(self, bags: Bags) -> list[np.ndarray]:
-        # Every instance is scored, even in a bag that is summarised for its own score.
-        scaler = self.preparation_.scaler
-        if bags.sizes.sum() * bags.n_features > 1e7:
-            return [self.task_.per_class(self._blockwise(scaler(bag))) for bag in bags]
-        scores = self._blockwise(np.concatenate([scaler(bag) for bag in bags]))
-        return np.split(self.task_.per_class(scores), np.cumsum(bags.sizes)[:-1])
+        return self._per_instance(
+            bags, lambda rows: self.task_.per_class(_blockwise(self._score_instances, rows))
+        )
 
-    def _blockwise(self, instances: np.ndarray) -> np.ndarray:
-        starts = range(0, len(instances), _INSTANCES_AT_ONCE)
-        return np.vstack([self._score_instances(instances[at : at + _INSTANCES_AT_ONCE]) for at in starts])
+
+def _blockwise(score: Callable[[np.ndarray], np.ndarray], instances: np.ndarray) -> np.ndarray:
+    starts = range(0, len(instances), _INSTANCES_AT_ONCE)
+    return np.vstack([score(instances[start : start + _INSTANCES_AT_ONCE]) for start in starts])
