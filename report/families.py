@@ -9,5 +9,5 @@ NAMES = {
     "baseline": "baseline",
 }
 FAMILIES = tuple(NAMES)
-# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-COLOURS = dict(zip(FAMILIES, ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#2b2b2b", "#a6abb3"), strict=True))
+# Okabe and Ito's colour-blind safe palette, with violet for their pink: deuteranopes see that as the green.
+COLOURS = dict(zip(FAMILIES, ("#d55e00", "#0072b2", "#009e73", "#ae91f2", "#2b2b2b", "#a6abb3"), strict=True))

@@ -8,6 +8,7 @@ import pandas as pd
 from .metrics import one_against_rest
 from .run import PREDICTIONS
 from .study import Study
+from .wording import natural_order
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 401)
 _MOST_CURVES = 6
@@ -23,7 +24,8 @@ class Mistakes:
         self.rows = table.loc[(table["dataset"] == dataset) & table["method"].isin(finished)]
         finished = [method for method in finished if method in set(self.rows["method"].unique())]
         self.methods = [method for method in finished if method not in study.baselines] or finished
-        self.classes: list[str] = sorted({*self.rows["label"].unique(), *self.rows["predicted"].unique()})
+        labels = {*self.rows["label"].unique(), *self.rows["predicted"].unique()}
+        self.classes: list[str] = sorted(labels, key=natural_order)
 
     @cached_property
     def targets(self) -> list[str]:

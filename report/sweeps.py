@@ -9,6 +9,7 @@ import numpy as np
 from .intervals import ALPHA
 from .study import Study
 from .summary import is_scenario
+from .wording import natural_order
 
 PASS, FAIL, NOT_LEARNED = "pass", "fail", "did not learn"
 
@@ -53,11 +54,12 @@ def first_of_kind(found: dict[str, Sweep], kind: str) -> Sweep | None:
 def sweeps(study: Study) -> dict[str, Sweep]:
     folds, found = study.run.folds, {}
     for name, rows in folds.loc[is_scenario(folds)].groupby("scenario", sort=False):
-        levels = sorted(set(zip(rows["level"], rows["dataset"], strict=True)), key=_by_magnitude)
-        datasets = [dataset for _, dataset in levels]
+        named = dict(zip(rows["level"], rows["dataset"], strict=True))
+        levels = sorted(named, key=natural_order)
+        datasets = [named[level] for level in levels]
         methods = study.by_family(rows["method"].unique().tolist())
         replicate = np.unique(rows["repeat"].to_numpy(), return_inverse=True)[1]
-        level = np.array([datasets.index(dataset) for dataset in rows["dataset"]])
+        level = np.array([levels.index(level) for level in rows["level"]])
         method = np.array([methods.index(spec) for spec in rows["method"]])
         planned = np.zeros((replicate.max() + 1, len(datasets)), dtype=bool)
         planned[replicate, level] = True
@@ -69,7 +71,7 @@ def sweeps(study: Study) -> dict[str, Sweep]:
             name=str(name),
             summary=study.run.info["scenarios"].get(name, {}).get("summary", ""),
             parameter=rows["parameter"].iloc[0],
-            levels=[label for label, _ in levels],
+            levels=levels,
             methods=methods,
             values=values,
             planned=planned,
@@ -89,11 +91,3 @@ def poison_verdict(auc: float, test_bags: float) -> str:
         return FAIL
     chance = NormalDist(0.5, sqrt((test_bags + 1) / 3) / max(test_bags, 1))
     return PASS if auc > chance.inv_cdf(1 - ALPHA) else NOT_LEARNED
-
-
-def _by_magnitude(level: tuple[str, str]) -> tuple[float, str]:
-    """Numbers in their order, then words in the alphabet's."""
-    try:
-        return float(level[0]), level[1]
-    except ValueError:
-        return np.inf, level[1]

@@ -1,7 +1,7 @@
 """Numbers and lists as the report writes them."""
 
 from collections.abc import Sequence
-from math import isnan
+from math import inf, isnan
 
 MISSING = "–"
 
@@ -40,6 +40,14 @@ def listing(items: Sequence[str], limit: int | None = None) -> str:
     if limit is not None and len(items) > limit + 1:
         items = [*items[:limit], f"{len(items) - limit} more"]
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def natural_order(text: str) -> tuple[float, str]:
+    """A sort key that puts numbers by size, and then words by the alphabet."""
+    try:
+        return float(text), text
+    except ValueError:
+        return inf, text
 
 
 def shorten(text: str, limit: int) -> str:

@@ -9,7 +9,8 @@ from matplotlib.text import Text
 from PIL import Image
 
 _WHITE = 0xFFFFFFFF
-_SHADE = 0xF8F8F8F8  # colours that agree in these bits compete for one place in the palette
+_FILLS = 48  # the commonest colours fill areas, and are kept exactly
+_SHADE = 0xF8F8F8F8  # other colours that agree in these bits compete for one place in the palette
 
 
 def export(figure: Figure) -> tuple[bytes, bytes]:
@@ -32,8 +33,9 @@ def _with_palette(rgba: np.ndarray) -> Image.Image:
     inked = pixels != _WHITE
     colours, counts = np.unique(pixels[inked], return_counts=True)
     by_use = colours[np.argsort(-counts, kind="stable")]
-    firsts = np.sort(np.unique(by_use & _SHADE, return_index=True)[1])
-    palette = _channels(np.append(np.uint32(_WHITE), by_use[firsts[:255]]))
+    firsts = np.unique(by_use & _SHADE, return_index=True)[1]
+    chosen = np.union1d(firsts, np.arange(len(by_use))[:_FILLS])
+    palette = _channels(np.append(np.uint32(_WHITE), by_use[chosen[:255]]))
     distances = (palette**2).sum(axis=1) - 2 * _channels(colours) @ palette.T
     indices = np.zeros(pixels.shape, dtype=np.uint8)
     indices[inked] = distances.argmin(axis=1)[np.searchsorted(colours, pixels[inked])]

@@ -10,7 +10,7 @@ from . import style
 
 LINE = 0.155  # inches from one name to the next
 _NAME_LOOK: dict = {"ha": "center", "va": "center", "zorder": 1.5, "bbox": {"color": "white", "pad": 0}}
-_MARK = 0.055  # half of a marker, in inches
+_MARK, _THREAD = 0.055, 0.005  # half of a marker and of a line, in inches
 # Spots for a name, in order of preference: right, left, then around the point in widening rings.
 _ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
 _AROUND = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -62,13 +62,20 @@ def name_points(axes: Axes, points: np.ndarray, names: Sequence[str]) -> None:
     for position in sorted(range(len(names)), key=lambda position: -crowding[position]):
         half = np.array([style.text_width([names[position]]) / 2 + 0.02, LINE / 2])
         spots = centres[position] + _OFFSETS + _DIRECTIONS * half
-        overlaps = np.maximum(taken[:, 2:] + half - np.abs(spots[:, None] - taken[:, :2]), 0).prod(axis=2)
+        ways = centres[position] + np.linspace(0, 1, 12)[:, None, None] * _OFFSETS
         outside = np.maximum(np.abs(spots - size / 2) + half - size / 2, 0).sum(axis=1)
-        choice = np.argmin(overlaps.sum(axis=1) + outside)
+        crossing = _overlap(ways, _THREAD, taken[len(centres) :]).sum(axis=0)
+        choice = int(np.argmin(_overlap(spots, half, taken) + outside + crossing))
         taken = np.vstack([taken, [*spots[choice], *half]])
         x, y = spots[choice] / size
         axes.text(x, y, names[position], transform=axes.transAxes, **_NAME_LOOK)
         if choice > 1:
-            way = centres[position] + np.linspace(0, 1, 8)[:, None] * _OFFSETS[choice]
-            taken = np.vstack([taken, np.hstack([way, np.full_like(way, 0.01)])])
+            way = ways[:, choice]
+            taken = np.vstack([taken, np.hstack([way[4:], np.full_like(way[4:], _THREAD)])])
             axes.plot(*(way[[0, -1]] / size).T, color=style.MUTED, linewidth=0.5, transform=axes.transAxes)
+
+
+def _overlap(centres: np.ndarray, half: np.ndarray | float, boxes: np.ndarray) -> np.ndarray:
+    """For a box at each of `centres`, a measure of how far it runs into `boxes`; 0 if it is free."""
+    depths = boxes[:, 2:] + half - np.abs(centres[..., None, :] - boxes[:, :2])
+    return np.maximum(depths, 0).prod(axis=-1).sum(axis=-1)
