@@ -6,7 +6,7 @@ import numpy as np
 
 from ..datasets.dataset import Dataset
 from .registry import SWEEP_METHODS, register
-from .sampling import Bag, Mixture, sample_dataset, witness_bag
+from .sampling import Bag, Mixture, train_and_test, witness_bag
 from .settings import BagCount, Between
 
 Spread = Annotated[float, Between(0.001, 10.0)]
@@ -59,19 +59,15 @@ def gartner_exponent(
 ) -> tuple[Dataset, Dataset]:
     """Does a larger exponent help the set kernel on linearly separable instances (Amores' Fig. 16b)?
 
-    Negative instances fill the left half of the unit square, and positive ones the right half.
+    Negative instances fill the unit square above its diagonal, and positive ones below. Neither kind is
+    farther from the origin, which a power of the inner product would reward or punish.
     """
 
     def draw(label: int, size: int) -> Bag:
-        count = label * round(rate * size)
-        return witness_bag(
-            rng.uniform((0.5, 0), (1, 1), (count, 2)), rng.uniform((0, 0), (0.5, 1), (size - count, 2))
-        )
+        above, count = np.sort(rng.random((size, 2)), axis=1), label * round(rate * size)
+        return witness_bag(above[:count, ::-1], above[count:])
 
-    sizes = (_GARTNER_BAG_SIZE, _GARTNER_BAG_SIZE)
-    return sample_dataset(rng, "train", bags, sizes, draw), sample_dataset(
-        rng, "test", test_bags, sizes, draw
-    )
+    return train_and_test(rng, bags, test_bags, (_GARTNER_BAG_SIZE, _GARTNER_BAG_SIZE), draw)
 
 
 def _mixed_bags(
@@ -85,7 +81,4 @@ def _mixed_bags(
         count = label * witnesses
         return witness_bag(positive.sample(rng, count), negative.sample(rng, size - count))
 
-    sizes = (_BAG_SIZE, _BAG_SIZE)
-    return sample_dataset(rng, "train", bags, sizes, draw), sample_dataset(
-        rng, "test", test_bags, sizes, draw
-    )
+    return train_and_test(rng, bags, test_bags, (_BAG_SIZE, _BAG_SIZE), draw)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..datasets.dataset import Dataset
 from .registry import register
-from .sampling import Bag, sample_dataset
+from .sampling import Bag, train_and_test
 from .settings import BagCount, Between
 
 _NEIGHBOUR_DISTANCE = 8.0  # between the centres of adjacent kinds, in standard deviations
@@ -37,7 +37,4 @@ def beach(
         kinds = np.concatenate([even, rng.choice(present, size - len(even))])
         return Bag(rng.normal(centres[kinds]), kinds=kinds)
 
-    sizes = (4 * concepts, 6 * concepts)
-    return sample_dataset(rng, "train", bags, sizes, draw), sample_dataset(
-        rng, "test", test_bags, sizes, draw
-    )
+    return train_and_test(rng, bags, test_bags, (4 * concepts, 6 * concepts), draw)

@@ -44,6 +44,19 @@ def sample_dataset(
     )
 
 
+def train_and_test(
+    rng: np.random.Generator,
+    bags: int,
+    test_bags: int,
+    sizes: tuple[int, int],
+    draw: Callable[[int, int], Bag],
+) -> tuple[Dataset, Dataset]:
+    """Two samples of one distribution; see `sample_dataset`."""
+    return sample_dataset(rng, "train", bags, sizes, draw), sample_dataset(
+        rng, "test", test_bags, sizes, draw
+    )
+
+
 def numbered(prefix: str, count: int) -> np.ndarray:
     """Ids that sort in order.
 

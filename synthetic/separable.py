@@ -6,7 +6,7 @@ import numpy as np
 
 from ..datasets.dataset import Dataset
 from .registry import register
-from .sampling import Bag, sample_dataset
+from .sampling import Bag, train_and_test
 from .settings import BagCount, Between
 
 
@@ -28,6 +28,4 @@ def separable(
     def draw(label: int, size: int) -> Bag:
         return Bag(rng.normal(label * step, 1, (size, features)), np.full(size, label))
 
-    return sample_dataset(rng, "train", bags, (5, 15), draw), sample_dataset(
-        rng, "test", test_bags, (5, 15), draw
-    )
+    return train_and_test(rng, bags, test_bags, (5, 15), draw)

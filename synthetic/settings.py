@@ -21,7 +21,7 @@ class Between:
 
     def check(self, name: str, value: Any) -> None:
         whole = isinstance(self.low, int) and isinstance(self.high, int)
-        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+        is_number = issubclass(type(value), Integral if whole else Real) and type(value) is not bool
         if not (is_number and self.low <= value <= self.high):
             kind = "a whole number" if whole else "a number"
             raise InputError(f"{name} must be {kind} from {self.low:,} to {self.high:,}, not {value!r}.")

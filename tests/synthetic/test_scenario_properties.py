@@ -101,7 +101,7 @@ def test_the_witness_rate_is_the_positive_share_of_a_positive_bag(rate):
 def test_a_line_separates_the_instances_for_the_set_kernel(rate):
     train, _ = generate("gartner-exponent", rate=rate)
     assert len(train) == 1000
-    assert ((instances(train)[:, 0] >= 0.5) == witnesses(train)).all()
+    assert ((instances(train) @ [1, -1] > 0) == witnesses(train)).all()
     assert witness_counts(train) == pytest.approx(rate * train.bags.sizes * train.labels)
 
 

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from milbench.datasets import InputError
-from milbench.synthetic import SCENARIOS, Bag, generate, register, sample_dataset
+from milbench.synthetic import SCENARIOS, Bag, generate, register, train_and_test
 
 BUILT_IN = (
     *("separable", "beach", "co-occurrence", "witness-rate", "gartner-exponent"),
@@ -98,7 +98,7 @@ def tall(rng, *, height=1.0):
     def draw(label, size):
         return Bag(rng.normal(label * height, 1, (size, 1)))
 
-    return sample_dataset(rng, "train", 10, (2, 4), draw), sample_dataset(rng, "test", 5, (2, 4), draw)
+    return train_and_test(rng, 10, 5, (2, 4), draw)
 
 
 def test_a_function_becomes_a_scenario(monkeypatch):
