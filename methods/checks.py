@@ -9,6 +9,7 @@ import pickle
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -231,10 +232,10 @@ def refuses_a_wrong_width(make: MakeEstimator) -> None:
         _require_refusal(make, np.ones((3, width)), f"a bag of width {width} where the rest have {FEATURES}")
 
 
-def _require_scores_match(make: MakeEstimator, names: tuple[object, ...]) -> None:
+def _require_scores_match(make: MakeEstimator, names: tuple[Any, ...]) -> None:
     model = fitted(make, *names)
     classes = np.asarray(model.classes_).tolist()
-    require(classes == np.unique(names).tolist(), f"classes_ is {classes}; it must be the sorted labels.")
+    require(classes == sorted(names), f"classes_ is {classes}; it must be the sorted labels.")
     bags = Bags(held_out(len(names)).bags)
     codes = np.searchsorted(classes, outputs(model, bags)["predict"])
     for scores in class_scores(model, bags):

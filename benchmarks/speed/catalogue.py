@@ -44,6 +44,8 @@ for _name, _benchmark in {
     "networks": Benchmark("CLAM", "networks.compare", one_thread=False),
     "workers": Benchmark("Two workers", "parallel.compare"),
     "scaling": Benchmark("The usual size and ten times it", "scaling.measure", False, takes=("methods",)),
-    "large": Benchmark("Large data", "large.measure", False, takes=("methods", "time_limit")),
+    "large": Benchmark(
+        "Large data (bags × instances × features)", "large.measure", False, takes=("methods", "time_limit")
+    ),
 }.items():
     BENCHMARKS.add(_name, _benchmark)

@@ -41,9 +41,10 @@ def _table(rows: list[Row]) -> Group:
     )
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in _cells(row).values()))
-    return Group(
-        table, *(Text(printable(note), "dim") for note in dict.fromkeys(row.note for row in rows) if note)
-    )
+    peers = dict.fromkeys(row.peer for row in rows if isinstance(row, Comparison))
+    notes = [f"Beside: {'; '.join(peers)}."] if peers else []
+    notes += dict.fromkeys(row.note for row in rows if row.note)
+    return Group(table, *(Text(printable(note), "dim") for note in notes), Text())
 
 
 def _cells(row: Row) -> dict[str, str]:
@@ -51,7 +52,6 @@ def _cells(row: Row) -> dict[str, str]:
         case Comparison():
             return {
                 "Work": row.work,
-                "Peer": row.peer,
                 "Ours": _duration(row.seconds),
                 "Peer's": _duration(row.peer_seconds),
                 "Ratio": f"{row.ratio:.2f}×" if row.ratio < 10 else f"{row.ratio:.1f}×",

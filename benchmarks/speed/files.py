@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.io import savemat
 
 from ...datasets import Dataset
@@ -43,11 +44,24 @@ def write_matlab(data: Dataset, path: Path) -> None:
     savemat(path, {"features": values, "bag_ids": bags + 1, "labels": 2 * labels - 1})
 
 
+def write_parquet(data: Dataset, path: Path) -> None:
+    _frame(data).to_parquet(path, index=False)
+
+
+def write_excel(data: Dataset, path: Path) -> None:
+    _frame(data).to_excel(path, index=False)
+
+
+def _frame(data: Dataset) -> pd.DataFrame:
+    _, bags, values, labels = zip(*_rows(data), strict=True)
+    return pd.DataFrame(np.array(values)).add_prefix("f").assign(bag=bags, label=labels)
+
+
 def _rows(data: Dataset) -> list[tuple[int, int, np.ndarray, int]]:
     """Each instance's number, bag, features and bag label."""
     owners = np.repeat(np.arange(len(data)), data.bags.sizes)
     instances = np.concatenate(list(data.bags))
-    return [(row, bag, instances[row], data.labels[bag]) for row, bag in enumerate(owners)]
+    return [(row, bag, instances[row], data.labels[bag]) for row, bag in enumerate(owners.tolist())]
 
 
 def _joined(values: np.ndarray) -> str:

@@ -32,7 +32,7 @@ def measure(small: bool, methods: Sequence[str] = (), time_limit: float | None =
             seconds, accuracy = fit["fit_seconds"] + fit["predict_seconds"], fit["accuracy"]
             yield Load(
                 method,
-                f"{bags:,} bags of {size:,} × {_FEATURES}",
+                f"{bags:,} × {size:,} × {_FEATURES}",
                 fit["status"],
                 fit["reason"],
                 seconds if ran else None,

@@ -65,7 +65,8 @@ def _compare(
     rows, columns = rows[sample], columns[sample]
     pairs = [(bags[row], bags[column]) for row, column in zip(rows, columns, strict=True)]
 
-    ours(bags[:3]), pair(*pairs[0])
+    ours(bags[:3])  # both sides load their compiled code
+    pair(*pairs[0])
     seconds, matrix = timed(lambda: ours(bags))
     peer_seconds, expected = timed(lambda: np.array([pair(a, b) for a, b in pairs]))
     return Comparison(

@@ -23,7 +23,7 @@ def compare(small: bool) -> Iterator[Comparison]:
     (seconds, score), (peer_seconds, peer_score) = timed(lambda: accuracy(2)), timed(lambda: accuracy(1))
     yield Comparison(
         f"Two workers, {len(methods)} methods on {len(datasets)} datasets",
-        "One worker",
+        "one worker",
         1.8,
         seconds,
         peer_seconds,

@@ -5,12 +5,13 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from ...datasets import Dataset, describe, load, write_cohort, write_table
 from ...methods import METHODS, SkipError
 from .. import estimators
-from .files import write_c45, write_matlab, write_relational_arff, write_svmlight
+from .files import write_c45, write_excel, write_matlab, write_parquet, write_relational_arff, write_svmlight
 from .harness import Growth, timed
 from .workloads import witness_data
 
@@ -18,7 +19,8 @@ _BAGS, _BAG_SIZE, _FEATURES = 100, 7, 166  # about the size of Musk1
 _WRITERS: dict[str, Callable[[Dataset, Path], object]] = {
     "csv": write_table,
     "csv.gz": write_table,
-    "parquet": write_table,
+    "parquet": write_parquet,
+    **({"xlsx": write_excel} if find_spec("openpyxl") else {}),  # only writing needs openpyxl
     "arff": write_relational_arff,
     "data": write_c45,
     "svm": write_svmlight,

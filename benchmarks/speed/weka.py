@@ -73,7 +73,7 @@ def compare(small: bool) -> Iterator[Comparison]:
             musk,
             [f"em-dd:starts={starts}"],
             ["MIEMDD", "-N", "1"],
-            f"Weka's EM-DD starts from each instance of three positive bags; ours from about as many, {starts}.",
+            f"Weka's EM-DD starts from each instance of 3 positive bags; ours has {starts} starts.",
         ),
         (
             musk,
