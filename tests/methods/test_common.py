@@ -31,7 +31,7 @@ class TestEveryMethod:
         CHECKS[check](maker(name))
 
     def test_solves_the_separable_scenario(self, name):
-        train, test = generate("separable", bags=20, test_bags=20)
+        train, test = generate("separable")
         accuracy = create(name, random_state=0).fit(train.bags, train.labels).score(test.bags, test.labels)
         assert accuracy == 0.5 if METHODS[name].family == "baseline" else accuracy >= 0.9
 
