@@ -156,6 +156,6 @@ class BagClassifier(_Settings):
             raise InputError("There are no bags to predict.")
         if bags.n_features != self.n_features_in_:
             raise InputError(
-                f"The bags have {bags.n_features} features, but the model was fitted on {self.n_features_in_}."
+                f"The bags have {bags.n_features} features, but training had {self.n_features_in_}."
             )
         return bags

@@ -57,9 +57,7 @@ class ClassicalClassifier(BagClassifier):
                 f"bags over {limit} instances became {self.bag_means} cluster means"
             )
         if is_text(bags):
-            self.params_["cap_features"] = (
-                "the 3,000 features of highest variance, then 65 principal components"
-            )
+            self.params_["cap_features"] = "65 principal components of the 3,000 most varied features"
         self.preparation_, stack = prepare(bags, self.scaling, self.bag_means)
         self.task_ = Task(y, self._bag_weights(y), groups, self.seed_, self.positive_code_)
         self._fit_stack(stack, self.task_)

@@ -1,6 +1,5 @@
 """Nearest neighbours among bags, in both directions."""
 
-from itertools import product
 from typing import ClassVar
 
 import numpy as np
@@ -11,21 +10,23 @@ from ..blocks.tuning import Task
 from ..classical import ClassicalClassifier, Size, grid
 from ..registry import register
 
-COUNTS = (3, 2, 1, 5, 7, 11)
+REFERENCES = (2, 1, 3, 5, 9)
 
 
 @register(
     "citation-knn",
     family="BS",
     citation="Wang and Zucker 2000",
-    departures="Both counts are chosen by inner cross-validation. Bags at equal distance all vote.",
+    departures="The number of references is chosen by leaving out one training bag at a time. Bags at "
+    "equal distance all vote.",
 )
 class CitationKNN(ClassicalClassifier):
     """A bag's nearest references and its citers vote, by minimal Hausdorff distance.
 
     Settings, fixed if given:
         references: how many nearest training bags vote.
-        citers: a training bag votes too if the new bag is among its nearest this many.
+        citers: a training bag votes too if the new bag is among its nearest this many; by
+            default two more than the references, as in the source.
     """
 
     references: int | None = None
@@ -40,17 +41,15 @@ class CitationKNN(ClassicalClassifier):
         # Tuning leaves out one bag at a time, and with it the other bags of its patient.
         owners = np.arange(len(stack)) if task.groups is None else task.groups
         apart = np.where(owners[:, None] == owners, np.inf, distances)
-        references, citers = grid(self.references, COUNTS), grid(self.citers, COUNTS)
-        reach = {count: _reach(apart, count) for count in {*references, *citers}}
-        referenced = {count: self._votes(apart, reach[count][:, None]) for count in references}
-        citing = {count: self._votes(apart, reach[count]) for count in citers}
         tie_break = self._tie_break(apart)
-        self.references_, chosen_citers = max(
-            product(references, citers),
-            key=lambda pair: task.merit(_shares(referenced[pair[0]] + citing[pair[1]] + tie_break)),
-        )
-        self.citer_reach_ = reach[chosen_citers]
-        self.params_ |= {"references": self.references_, "citers": chosen_citers}
+        trials = []
+        for references in grid(self.references, REFERENCES):
+            citers = self.citers or references + 2
+            reach = _reach(apart, citers)
+            votes = self._votes(apart, _reach(apart, references)[:, None]) + self._votes(apart, reach)
+            trials.append((task.merit(_shares(votes + tie_break)), references, citers, reach))
+        _, self.references_, citers, self.citer_reach_ = max(trials, key=lambda trial: trial[0])
+        self.params_ |= {"references": self.references_, "citers": citers}
 
     def _score_stack(self, stack: Stack) -> np.ndarray:
         distances = min_hausdorff(stack, self.training_)

@@ -6,6 +6,8 @@ import numpy as np
 
 from .compiled import compiled
 
+_PERFECT_ROUNDS = 100
+
 
 @dataclass(frozen=True)
 class Stumps:
@@ -23,10 +25,10 @@ def boost_stumps(vectors: np.ndarray, signs: np.ndarray, rounds: int, weights: n
     """One ensemble for each row of ±1 `signs`. Each round takes the stump of least weighted error."""
     order = np.argsort(-vectors.T, axis=1, kind="stable")
     values = np.take_along_axis(vectors.T, order, axis=1)
-    # No threshold lies among a feature's lowest values, and in histograms those are most of them.
+    # No threshold lies among a feature's lowest values, which in sparse data are most of them.
     kept = values[:, :-1] > values[:, -1:]
     above, below = values[:, :-1][kept], values[:, 1:][kept]
-    splits = above - below > 1e-9 * np.abs(above)  # rounding alone must not separate two bags
+    splits = above - below > 1e-9 * (np.abs(above) + 1e-3)  # rounding alone must not separate two bags
     starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))])
     rows = order[:, :-1][kept].astype(np.uint32)
 
@@ -51,12 +53,13 @@ def _boost(
 ) -> tuple[np.ndarray, np.ndarray]:
     """`signed` is each bag's weight times its sign. Weights sum to 1."""
     entries, votes = np.empty(rounds, np.int64), np.zeros(rounds)
-    answers = np.empty(len(signed))
+    answers, first = np.empty(len(signed)), 0
     for round_ in range(rounds):
         # A stump's edge, 1 - 2 × error, is twice the signed weight above it less half of the total.
         base = -signed.sum() / 2
         best, half_edge, largest = -1, base, abs(base)
-        for feature in range(len(starts) - 1):
+        for turn in range(len(starts) - 1):
+            feature = (first + turn) % (len(starts) - 1)
             running = base
             for entry in range(np.uint64(starts[feature]), np.uint64(starts[feature + 1])):
                 running += signed[rows[entry]]
@@ -65,7 +68,9 @@ def _boost(
 
         error = max(0.5 - abs(half_edge), 1e-10)
         entries[round_], votes[round_] = best, np.sign(half_edge) * np.log((1 - error) / error) / 2
-        if error <= 1e-10:
+        # Ties go to the next feature along, so that where many stumps are perfect, many vote.
+        first = features[best] + 1
+        if error <= 1e-10 and round_ >= _PERFECT_ROUNDS:
             return entries[: round_ + 1], votes[: round_ + 1]
         answers[:] = -1
         for entry in range(starts[features[best]], best + 1):

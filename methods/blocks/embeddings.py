@@ -10,8 +10,6 @@ from .pairs import squared_distances
 from .sharing import shared
 from .stack import Stack
 
-_NEGLIGIBLE_POSTERIOR = 1e-8
-
 
 def hard_histograms(stack: Stack, vocabularies: list[np.ndarray]) -> np.ndarray:
     """For each prototype, the share of the bag's instances that are nearest to it in its vocabulary."""
@@ -24,13 +22,17 @@ def hard_histograms(stack: Stack, vocabularies: list[np.ndarray]) -> np.ndarray:
     return _blockwise(stack, lambda block: np.hstack([histogram(block, each) for each in vocabularies]))
 
 
-def soft_histograms(stack: Stack, mixtures: list[Mixture]) -> np.ndarray:
-    """For each component, the bag's mean posterior. Posteriors under 1e-8 count as 0."""
+def log_soft_histograms(stack: Stack, mixtures: list[Mixture]) -> np.ndarray:
+    """For each component, the logarithm of the bag's mean posterior.
+
+    With many features nearly every posterior underflows to 0, yet their order still tells bags apart.
+    """
 
     def histogram(block: Stack, mixture: Mixture) -> np.ndarray:
-        posteriors = mixture.posteriors(block.instances)
-        posteriors *= posteriors >= _NEGLIGIBLE_POSTERIOR
-        return block.mean(posteriors)
+        logs = mixture.log_posteriors(block.instances)
+        peaks = block.max(logs)
+        logs -= peaks[block.owners]
+        return peaks + np.log(block.mean(np.exp(np.maximum(logs, -50, out=logs), out=logs)))
 
     return _blockwise(stack, lambda block: np.hstack([histogram(block, each) for each in mixtures]))
 

@@ -20,9 +20,16 @@ class Mixture:
 
     def posteriors(self, points: np.ndarray) -> np.ndarray:
         """P(component | point), of shape (points, components)."""
-        return self.posteriors_of_terms(_terms(points, self.covariances.ndim == 3))
+        return np.exp(self.log_posteriors(points))
+
+    def log_posteriors(self, points: np.ndarray) -> np.ndarray:
+        logs = _terms(points, self.covariances.ndim == 3) @ self._coefficients.T
+        logs -= logs.max(axis=1, keepdims=True)
+        logs -= np.log(np.exp(np.maximum(logs, -50)).sum(axis=1, keepdims=True))
+        return logs
 
     def posteriors_of_terms(self, terms: np.ndarray) -> np.ndarray:
+        """The E step, in the precision of `terms`."""
         log_joint = terms @ self._coefficients.astype(terms.dtype, copy=False).T
         log_joint -= log_joint.max(axis=1, keepdims=True)
         joint = np.exp(np.maximum(log_joint, -40, out=log_joint), out=log_joint)  # denormals are slow

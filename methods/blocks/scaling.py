@@ -92,7 +92,7 @@ def _text_reduction(bags: Bags) -> Scaler:
     if not variance.any():
         return Scaler(mean[:1], np.zeros(1), np.arange(1))
     components = min(TEXT_COMPONENTS, instances.shape[0] - 1)
-    pca = PCA(components, svd_solver="arpack", random_state=0).fit(instances[:, columns])
+    pca: Any = PCA(components, svd_solver="arpack", random_state=0).fit(instances[:, columns])
     factor = np.full(len(columns), 1 / np.sqrt(pca.explained_variance_.mean()))
     return Scaler(mean[columns], factor, columns, pca.components_.T)
 

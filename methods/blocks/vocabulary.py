@@ -20,15 +20,17 @@ FULL_COVARIANCE = 16  # with more features, a word has too few instances to esti
 class Vocabularies:
     """A recipe: `restarts` vocabularies of each of six sizes, each half the one before.
 
-    The first size is half the number of instances, or `largest` if that is less.
+    The first size is half the number of instances, or `largest` if that is less. In a `balanced`
+    recipe no bag gives more instances than twice the median bag has, or a few huge bags own most words.
     """
 
     largest: int
     restarts: int
     seed: int
+    balanced: bool = False
 
     def sizes(self, stack: Stack) -> list[int]:
-        first = min(self.largest, len(stack.instances) // 2)
+        first = min(self.largest, len(self._rows(stack)) // 2)
         return [size for halvings in range(6) if (size := first >> halvings) >= 2] or [2]
 
     def prototypes(self, stack: Stack) -> list[np.ndarray]:
@@ -51,10 +53,17 @@ class Vocabularies:
     def describe(self, stack: Stack) -> dict[str, Any]:
         """Entries for a method's `params_`."""
         described: dict[str, Any] = {"words": self.sizes(stack)[0], "restarts": self.restarts}
-        if len(stack.instances) > SAMPLE:
-            described["cap_vocabulary"] = f"learnt from a sample of {SAMPLE:,} instances"
+        if len(self._rows(stack)) < len(stack.instances):
+            per_bag = ", at most twice the median bag size from each bag" if self.balanced else ""
+            described["cap_vocabulary"] = f"learnt from up to {SAMPLE:,} instances{per_bag}"
         return described
 
     def _sample(self, stack: Stack) -> np.ndarray:
-        rows = np.sort(np.random.default_rng(self.seed).permutation(len(stack.instances))[:SAMPLE])
-        return stack.instances[rows].astype(np.float32)
+        return stack.instances[self._rows(stack)].astype(np.float32)
+
+    def _rows(self, stack: Stack) -> np.ndarray:
+        rng, rows = np.random.default_rng(self.seed), np.arange(len(stack.instances))
+        if self.balanced:
+            shuffled_in_bags = np.argsort(stack.owners + rng.random(len(rows)))
+            rows = shuffled_in_bags[rows - stack.offsets[stack.owners] < 2 * np.median(stack.sizes)]
+        return np.sort(rng.permutation(rows)[:SAMPLE])

@@ -63,7 +63,9 @@ class UsesVocabularies(ClassicalClassifier):
     counts: ClassVar[tuple[str, ...]] = ("words", "restarts")
 
     def _vocabularies(self, stack: Stack) -> Vocabularies:
-        vocabularies = Vocabularies(*self._vocabulary_size(), self.seed_)
+        vocabularies = Vocabularies(
+            *self._vocabulary_size(), self.seed_, balanced=self.protocol == "standard"
+        )
         self.params_ |= vocabularies.describe(stack)
         return vocabularies
 

@@ -13,8 +13,9 @@ from .base import EmbeddingSVM, UsesVocabularies
     "dbow",
     family="ES",
     citation="Amores 2013",
-    departures="The standard protocol has vocabularies of up to 256 words and 3 initialisations, not 2,048 and 10. "
-    "σ² is the median squared distance from a training bag to a prototype, not 1.",
+    departures="The standard protocol has vocabularies of up to 256 words and 3 initialisations, not 2,048 "
+    "and 10, and no bag gives them more instances than twice the median bag has. σ² is the "
+    "median squared distance from a training bag to a prototype, not 1.",
 )
 class DBoW(UsesVocabularies, EmbeddingSVM):
     """The bag's greatest similarity to each k-means prototype, then an SVM."""

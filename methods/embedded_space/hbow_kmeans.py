@@ -13,7 +13,8 @@ from .base import EmbeddingSVM, UsesVocabularies
     "hbow-kmeans",
     family="ES",
     citation="Sivic and Zisserman 2003; Amores 2013",
-    departures="The standard protocol has vocabularies of up to 256 words and 3 initialisations, not 2,048 and 10.",
+    departures="The standard protocol has vocabularies of up to 256 words and 3 initialisations, not 2,048 "
+    "and 10, and no bag gives them more instances than twice the median bag has.",
 )
 class HBoWKMeans(UsesVocabularies, EmbeddingSVM):
     """Histograms over k-means vocabularies, then an SVM on the χ² distance."""

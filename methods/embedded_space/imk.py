@@ -15,8 +15,9 @@ from .base import UsesVocabularies
     "imk",
     family="ES",
     citation="Boughorbel, Tarel and Boujemaa 2005",
-    departures="The standard protocol has vocabularies of up to 256 words and 3 initialisations, not 2,048 and 10. "
-    "σ is chosen by inner cross-validation.",
+    departures="The standard protocol has vocabularies of up to 256 words and 3 initialisations, not 2,048 "
+    "and 10, and no bag gives them more instances than twice the median bag has. σ is chosen "
+    "by inner cross-validation.",
 )
 class IMK(UsesVocabularies, SetKernelSVM):
     """Each prototype picks a bag's closest instance; an SVM compares bags pick by pick."""

@@ -14,8 +14,8 @@ ROUNDS = 10
     "mi-svm",
     family="IS",
     citation="Andrews, Tsochantaridis and Hofmann 2002",
-    departures="The standard protocol tunes on 3 inner folds, not 5. The starting means are taken in the kernel's space. "
-    "Witnesses are chosen at most 10 times.",
+    departures="The standard protocol tunes on 3 inner folds, not 5. The starting means are taken in the "
+    "kernel's space. Witnesses are chosen at most 10 times.",
 )
 class MISVM(InstanceSVM):
     """An SVM on all negative instances against one witness from each positive bag."""

@@ -54,7 +54,7 @@ def test_hard_histograms_count_nearest_prototypes():
 @pytest.mark.parametrize("mixture", [DIAGONAL, FULL])
 def test_soft_histograms_average_posteriors(mixture):
     expected = [(joint(mixture, bag) / joint(mixture, bag).sum(axis=1)[:, None]).mean(axis=0) for bag in BAGS]
-    np.testing.assert_allclose(embeddings.soft_histograms(STACK, [mixture]), expected, atol=1e-8)
+    np.testing.assert_allclose(embeddings.log_soft_histograms(STACK, [mixture]), np.log(expected), atol=1e-8)
 
 
 def test_max_similarities():
