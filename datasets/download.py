@@ -5,7 +5,7 @@ import os
 import time
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from .errors import UnavailableError
@@ -57,7 +57,7 @@ def _download(name: str, source: Source, folder: Path, state: str) -> Path:
 
     host = urlsplit(source.url).netloc
     if time.monotonic() >= _retry_at.get(host, 0):
-        downloader = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS))
+        downloader: Any = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS))
         pooch.get_logger().setLevel("WARNING")
         try:
             return Path(pooch.retrieve(source.url, source.sha256, name, folder, downloader=downloader))

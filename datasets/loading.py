@@ -47,14 +47,15 @@ def load(
         merge_patients: make one bag of each patient's bags.
         skip_unusable: go on without bags that lack a label or a readable feature file.
         offline: never download.
-        require_labels: if False, data without labels gets empty strings for them.
+        require_labels: if False, data without labels gets empty strings for them, and a column named
+            above may be absent, the bag's aside.
 
     >>> load("musk1")
     Dataset('musk1', Bags(92 bags, 476 instances, 166 features))
     """
     dropped = (drop_columns,) if isinstance(drop_columns, str | int) else tuple(drop_columns or ())
     columns = (bag_column, label_column, group_column, instance_label_column)
-    options = Options(*columns, dropped, positive, skip_unusable, require_labels)
+    options = Options(*columns, dropped, positive, skip_unusable, require_labels, not require_labels)
     if isinstance(source, str | PathLike | Dataset) or hasattr(source, "columns"):
         if groups is not None:
             raise InputError("`groups` goes with a list of arrays. For a table, use `group_column`.")

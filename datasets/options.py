@@ -16,3 +16,5 @@ class Options:
     positive: Any = None
     skip_unusable: bool = False
     require_labels: bool = True
+    # New data is read with the training data's options, and may lack a column that they name.
+    may_lack_columns: bool = False

@@ -78,7 +78,9 @@ def _audit(split: Split, dataset: Dataset) -> None:
         if not len(getattr(split, part)):
             raise InputError(f"It has no bags under {part}.")
     for what, names in (("Bags", dataset.ids), ("Patients", dataset.groups)):
-        for first, second in combinations(Split._fields, 2) if names is not None else ():
+        if names is None:
+            continue
+        for first, second in combinations(Split._fields, 2):
             shared = np.intersect1d(names[getattr(split, first)], names[getattr(split, second)])
             if len(shared):
                 raise InputError(f"{what} in both {first} and {second} ({len(shared):,}): {listing(shared)}.")

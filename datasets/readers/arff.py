@@ -24,7 +24,7 @@ _FLAGS = re.IGNORECASE | re.MULTILINE
 _DATA = re.compile(r"^[ \t]*@data[ \t]*$", _FLAGS)
 _RELATIONAL = re.compile(r"^[ \t]*@attribute[ \t].*[ \t]relational[ \t]*$", _FLAGS)
 _END = re.compile(r"^[ \t]*@end\b.*", _FLAGS)
-_NOT_DATA = re.compile(r"^[ \t]*(%.*)?(\n|\Z)", re.MULTILINE)
+_PLAIN_BAG = re.compile(r"""(["'])([-+.,0-9eE ]*\\n[-+.,0-9eE \\n]*)\1""")
 _BAG = "milbench-bag"
 
 Attribute = tuple[str, Any]  # a name, then a type or a list of nominal values
@@ -36,12 +36,16 @@ def read_arff(path: Path, options: Options) -> Instances:
         raise InputError("There is no @data line.")
     before, *rest = _RELATIONAL.split(header)
     if not rest:
-        return _instances(_attributes(header), _NOT_DATA.sub("", data[0]), options)
+        return _instances(_attributes(header), _data_lines(data[0]), options)
     inner, *after = _END.split(rest[0])
     if len(rest) > 1 or len(after) != 1:
         raise InputError("Expected one relational attribute, closed by @end.")
     outer = _attributes(f"{before}@attribute {_BAG} string\n{after[0]}")
-    return _relational(outer, _attributes(f"@relation bag\n{inner}"), _NOT_DATA.sub("", data[0]), options)
+    return _relational(outer, _attributes(f"@relation bag\n{inner}"), _data_lines(data[0]), options)
+
+
+def _data_lines(text: str) -> str:
+    return "\n".join(line for line in map(str.strip, text.split("\n")) if line and not line.startswith("%"))
 
 
 def _attributes(header: str) -> list[Attribute]:
@@ -62,9 +66,17 @@ def _decode(width: int, data: str, return_type: int = arff.DENSE) -> Any:
 
 
 def _relational(outer: list[Attribute], inner: list[Attribute], data: str, options: Options) -> Instances:
-    rows = _decode(len(outer), data)
+    plain: dict[str, str] = {}
+
+    def lift(match: re.Match[str]) -> str:
+        """Bags of plain numbers go around the library, which reads long strings slowly."""
+        key = f"{_BAG}-{len(plain)}"
+        plain[key] = match[2].replace("\\n", "\n")
+        return key
+
+    rows = _decode(len(outer), _PLAIN_BAG.sub(lift, data))
     at = [name for name, _ in outer].index(_BAG)
-    bags = [_NOT_DATA.sub("", row[at] or "").rstrip() for row in rows]
+    bags = [_data_lines(plain.get(row[at], row[at] or "")) for row in rows]
     if "" in bags:
         raise InputError(f"The bag in row {bags.index('') + 1} of the data is empty.")
     owners = np.repeat(np.arange(len(bags)), [bag.count("\n") + 1 for bag in bags])

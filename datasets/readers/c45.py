@@ -8,6 +8,7 @@ from ..options import Options
 from .files import plain_name, read_text
 from .instance_table import table_instances
 from .instances import Instances
+from .roles import could_label, repeats
 from .table import Column, Table
 from .tables import read_delimited
 
@@ -24,12 +25,18 @@ def read_c45(path: Path, options: Options) -> Instances:
     names = path.with_name(plain_name(path).stem + ".names")
     if names.is_file():
         _name_columns(table, names)
-    # Other layouts go by this suffix too. Read as C4.5, their last feature would become the class.
-    first, last = table.columns[0], table.columns[-1]
-    conventional = table.named or len(last.distinct) <= max(2, len(first.distinct) / 2) < len(first.distinct)
-    rows = table_instances(table, options, bag_first_label_last=conventional)
+    rows = table_instances(table, options, bag_first_label_last=table.named or _fits_c45(table))
     rows.label_is_maximum = True
     return rows
+
+
+def _fits_c45(table: Table) -> bool:
+    """Other layouts go by this suffix too. Read as C4.5, their last feature would become the class."""
+    if len(table.columns) < 3:
+        return False
+    first, second, last = table.columns[0], table.columns[1], table.columns[-1]
+    label_first = repeats(second) and could_label(first, second) and not could_label(last, first)
+    return len(last.distinct) <= max(2, len(first.distinct) / 2) and not label_first
 
 
 def _statements(path: Path) -> str:
@@ -43,9 +50,8 @@ def _name_columns(table: Table, path: Path) -> None:
         return  # many a .names file is only prose
     attributes = [line.split(":", 1) for line in lines if ":" in line]
     if len(attributes) + 1 != len(table.columns):
-        raise InputError(
-            f"{path.name} declares {len(attributes)} columns and a class, but rows have {len(table.columns)} cells."
-        )
+        declared = f"{path.name} declares {len(attributes)} columns and a class"
+        raise InputError(f"{declared}, but the rows have {len(table.columns)} cells.")
     columns = []
     for column, (name, kind) in zip(table.columns, [*attributes, ("class", "")], strict=True):
         categories = [value.strip() for value in kind.split(",")] if "," in kind else []

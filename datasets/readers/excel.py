@@ -24,7 +24,10 @@ def read_workbook(content: bytes, given: Collection[str]) -> Table:
         _check_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in shown}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in shown
+        }
     keys = {name_key(name) for name in given}
     known = {name: _known_names(rows, keys) for name, rows in sheets.items() if len(rows) > 1}
     best = [name for name, count in known.items() if count == max(known.values())]

@@ -66,7 +66,7 @@ def table_notes(table: Table, roles: Roles, options: Options) -> dict[str, Any]:
 
 def read_patients(table: Table, column: Column) -> np.ndarray:
     table.refuse_blanks(column, "patient", "Fill it in, or do without patients: --drop-column.")
-    return merge_spellings(column.distinct)[column.codes]
+    return merge_spellings(column.texts)
 
 
 def _labels(table: Table, column: Column, options: Options) -> np.ndarray | None:
@@ -166,5 +166,9 @@ def _not_a_feature(table: Table, column: Column) -> str | None:
     if is_named_as_id(column) or (table.named and not column.name and column.number == 1):
         return "ids"
     if column.is_nominal:
-        return "ids" if len(column.categories) > MOST_CATEGORIES or len(column.distinct) == len(table) > 2 else None
+        return (
+            "ids"
+            if len(column.categories) > MOST_CATEGORIES or len(column.distinct) == len(table) > 2
+            else None
+        )
     return "text" if is_text(column) else None

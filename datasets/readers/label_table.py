@@ -19,7 +19,7 @@ from .matching import match_ids
 from .roles import Roles, given_roles, only, undecided
 from .table import Column, Table, strings
 from .tables import read_table
-from .text import is_missing_label, parse_labels
+from .text import fold, is_missing_label, parse_labels
 
 SKIP_ADVICE = "To go on without them, pass --skip-unusable."
 
@@ -69,7 +69,9 @@ def read_labels(source: Any, ids: Sequence[str], options: Options) -> LabelTable
             raise InputError(f"Column {label} has no labels.")
         values = parse_labels([label.distinct[label.codes[row]] for row in labelled])
         groups = roles.group and _by_id(owners, _patients(table, roles.group, labelled), "patients")
-        return LabelTable(_by_id(owners, values, "labels"), groups, skipped, table_notes(table, roles, options))
+        return LabelTable(
+            _by_id(owners, values, "labels"), groups, skipped, table_notes(table, roles, options)
+        )
 
 
 def _in_memory(source: Any) -> Table:
@@ -106,7 +108,7 @@ def _id_column(roles: Roles, ids: Sequence[str]) -> Column:
 
 def _last_column_left(table: Table, roles: Roles) -> Column:
     def could_be_label(column: Column) -> bool:
-        is_id = names.ROW_ID.fullmatch(column.key) or len(column.distinct) == len(table) > 3
+        is_id = names.ROW_ID.fullmatch(column.key) or len(set(map(fold, column.distinct))) == len(table) > 3
         return column.is_discrete and not is_id
 
     candidates = list(filter(could_be_label, roles.free))

@@ -13,7 +13,7 @@ def match_ids(typed: Iterable[str], ids: Sequence[str]) -> dict[str, int]:
     """The position in `ids` of each typed id that has one. No two typed ids share a position.
 
     >>> match_ids(["01", "12.0", "a.svs", "7"], ["1", "01", "12", "a", "07", "007"])
-    {'01': 1, '12.0': 2, 'a.svs': 3}
+    {'01': 1, 'a.svs': 3, '12.0': 2}
     """
     matched: dict[str, int] = {}
     waiting, free = list(dict.fromkeys(typed)), dict(enumerate(ids))

@@ -1,6 +1,8 @@
 """The MATLAB layouts of the field's benchmarks."""
 
-import io
+import pickle
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +21,36 @@ EXPORT = (
     "In MATLAB, put one row per instance in `features`, `bag_ids` and `labels`, then run "
     "save('data.mat', 'features', 'bag_ids', 'labels', '-v7')."
 )
+_LOADMAT = """
+import io, pickle, sys
+from scipy.io import loadmat
+pickle.dump(loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.buffer)
+"""
 
 
 def read_matlab(path: Path, options: Options) -> Instances:
-    from scipy.io import loadmat
-
     content = read_bytes(path)
     if content.startswith(b"MATLAB 7.3"):
         raise InputError(f"MATLAB's version 7.3 format is not read. {EXPORT}")
     with parsing("a MATLAB file"):
-        variables = {name: value for name, value in loadmat(io.BytesIO(content)).items() if name[:2] != "__"}
-        rows = _recognise(variables, options)
+        rows = _recognise(_variables(content), options)
     return drop_numbered(rows, options)
+
+
+def _variables(content: bytes) -> dict[str, Any]:
+    """Read in another process, because a damaged file can crash SciPy's reader outright."""
+    child = subprocess.run([sys.executable, "-P", "-c", _LOADMAT], input=content, capture_output=True)
+    if child.returncode:
+        complaint = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ValueError(complaint.partition(": ")[2] or "it is damaged.")
+    return {name: value for name, value in pickle.loads(child.stdout).items() if not name.startswith("__")}
+
+
+def _sound(array: Any) -> Any:
+    """A damaged sparse array would crash whatever touched it next."""
+    if hasattr(array, "check_format"):
+        array.check_format()
+    return array
 
 
 def _recognise(variables: dict[str, Any], options: Options) -> Instances:
@@ -71,7 +91,7 @@ def _prtools(struct: np.ndarray) -> Instances:
 
 def _cells(cells: np.ndarray) -> Instances:
     """One row per bag: its instances, then its label."""
-    bags = [dense(bag) for bag in cells[:, 0]]
+    bags = [dense(_sound(bag)) for bag in cells[:, 0]]
     for number, (bag, label) in enumerate(zip(bags, cells[:, 1], strict=True), 1):
         if not bag.size or bag.ndim != 2 or bag.shape[1] != bags[0].shape[1] or label.size != 1:
             raise InputError(f"Bag {number} is empty, differs in width from bag 1, or lacks a single label.")
@@ -93,12 +113,10 @@ def _cells(cells: np.ndarray) -> Instances:
 def _rows(features: Any, bags: Any, labels: Any) -> Instances:
     if features.dtype.kind not in "biuf" or features.ndim != 2:
         raise InputError("The features are not a matrix of real numbers.")
-    if hasattr(features, "check_format"):
-        features.check_format()
     count = features.shape[0]
     limits.check(count, limits.INSTANCES, "instances")
     owner = _per_instance(bags, count, "bag ids")
-    rows = Instances(features, owner.codes, owner.distinct, None, label_is_maximum=True)
+    rows = Instances(_sound(features), owner.codes, owner.distinct, None, label_is_maximum=True)
     if labels is not None:
         label = _per_instance(labels, count, "labels")
         if label.missing_labels.any():
@@ -116,6 +134,6 @@ def _per_instance(vector: Any, count: int, what: str) -> Column:
 
 
 def _texts(vector: Any) -> list[Any]:
-    values = np.ravel(dense(vector)).tolist()
+    values = np.ravel(dense(_sound(vector))).tolist()
     values = [value.item() if isinstance(value, np.ndarray) else value for value in values]
     return [value.strip() if isinstance(value, str) else value for value in values]

@@ -43,6 +43,7 @@ def read_numbers(table: Table, columns: list[Column]) -> np.ndarray:
 
 def _cast(cells: Any, out: np.ndarray) -> bool:
     try:
+        cells[:8].cast(pa.float64(), safe=False)  # a cast that fails is slow, so fail early
         out[:] = cells.cast(pa.float64(), safe=False).to_numpy(False)
     except pa.ArrowInvalid:
         return False
@@ -54,21 +55,21 @@ def _matches(cells: Any, pattern: str) -> np.ndarray:
 
 
 def _decimal_mark(table: Table, columns: list[Column], unusual: list[Column]) -> str | None:
-    """A point, a comma, or None where no cell has a comma that we would have to judge."""
-    comma = _find(table, unusual, r"\S*\d,\d\S*|.*\d,\d+")
-    if comma is None and table.separator != ";":
+    """A point, a comma, or None where it makes no difference."""
+    comma = _find(table, unusual, ",")
+    if not unusual and table.separator != ";":
         return None
-    sure_comma = _find(table, unusual, r"[^,]*\d,\d[^,.]*", unless=_GROUPED.format(",", "."))
+    sure_comma = _find(table, unusual, ",", unless=_GROUPED.format(",", "."))
     # Only in a text file can a point mark thousands: a workbook's own numbers arrive with points.
     thousands = _GROUPED.format(".", ",") if table.separator else None
-    sure_point = _find(table, columns, r"[^.]*\.\d[^,.]*", unless=thousands)
+    sure_point = _find(table, columns, ".", unless=thousands)
     if sure_comma and sure_point:
         raise InputError(f"Decimal commas and decimal points are mixed: {sure_comma} but {sure_point}.")
     if sure_point:
         return "."
     if comma is None:
         whole = [column for column in columns if _matches(column.cells, r"-?[1-9]\d{0,2}").any()]
-        if point := _find(table, whole, r".*\..*"):
+        if table.separator == ";" and (point := _find(table, whole, ".")):
             raise InputError(f"The point could mark decimals or thousands: {point}. {_RESAVE}")
         return None
     if sure_comma or table.separator == ";":
@@ -76,8 +77,17 @@ def _decimal_mark(table: Table, columns: list[Column], unusual: list[Column]) ->
     raise InputError(f"The comma could mark decimals or thousands: {comma}. {_RESAVE}")
 
 
-def _find(table: Table, columns: list[Column], pattern: str, unless: str | None = None) -> str | None:
+def _may_hold(cells: Any, mark: str) -> bool:
+    """A look at the raw bytes, which spares most columns a pattern."""
+    return mark.encode() in bytes(cells.buffers()[2] or b"")
+
+
+def _find(table: Table, columns: list[Column], mark: str, unless: str | None = None) -> str | None:
+    """Describes the first cell that has `mark` before a digit, and no other mark after it."""
+    pattern = rf"[^{mark}]*([{mark}]\d{{3}})*[{mark}]\d[^,.]*"
     for column in columns:
+        if not _may_hold(column.cells, mark):
+            continue
         found = _matches(column.cells, pattern)
         if unless and found.any():
             found = found & ~_matches(column.cells, unless)
@@ -88,6 +98,9 @@ def _find(table: Table, columns: list[Column], pattern: str, unless: str | None 
 
 def _parse(cells: Any, mark: str | None) -> np.ndarray:
     """NaN for each cell that is no number."""
+    values = np.empty(len(cells))
+    if mark == "," and not _may_hold(cells, ".") and _cast(pc.replace_substring(cells, ",", "."), values):
+        return values
     cells = pc.utf8_trim_whitespace(cells)
     if mark is not None:
         thousands = "." if mark == "," else ","
@@ -95,7 +108,6 @@ def _parse(cells: Any, mark: str | None) -> np.ndarray:
         if grouped.any():
             cells = pc.if_else(grouped, pc.replace_substring_regex(cells, rf"[{thousands}\pZ]", ""), cells)
         cells = pc.replace_substring(cells, mark, ".")
-    values = np.empty(len(cells))
     if not _cast(cells, values):
         cells = pc.replace_substring(pc.utf8_lower(cells), "−", "-")
         for word, digit in (("true", "1"), ("false", "0")):

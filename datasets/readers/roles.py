@@ -50,11 +50,18 @@ class Roles:
 
 def given_roles(table: Table, options: Options) -> Roles:
     """The roles that the user gave out."""
-    dropped = [table.find(wanted) for wanted in options.drop_columns]
+
+    def find(wanted: str | int | None) -> Column | None:
+        if wanted is None or (options.may_lack_columns and table.lacks(wanted)):
+            return None
+        return table.find(wanted)
+
+    dropped = list(filter(None, map(find, options.drop_columns)))
     roles = Roles([column for column in table.columns if column not in dropped], dropped)
-    for role in ("bag", "label", "group", "instance_label"):
-        if (wanted := getattr(options, f"{role}_column")) is not None:
-            setattr(roles, role, roles.take(table.find(wanted)))
+    roles.bag = None if options.bag_column is None else roles.take(table.find(options.bag_column))
+    roles.label = roles.take(find(options.label_column))
+    roles.group = roles.take(find(options.group_column))
+    roles.instance_label = roles.take(find(options.instance_label_column))
     if roles.bag is not None and roles.bag is roles.label:
         raise InputError(f"Column {roles.bag} cannot be both the bag and the label.")
     return roles
@@ -88,7 +95,7 @@ def find_roles(table: Table, options: Options, bag_first_label_last: bool = Fals
     roles.bag = roles.bag or roles.take(_bag_by_name(table, roles))
     roles.group = roles.group or roles.take(only(roles.patients(), "group"))
     if roles.label is None and roles.bag is not None:
-        likely = [each for each in roles.named(names.LABEL[2]) if _could_label(each, roles.bag)]
+        likely = [each for each in roles.named(names.LABEL[2]) if could_label(each, roles.bag)]
         roles.label = roles.take(only(likely, "label"))
     needs_label = options.require_labels and roles.instance_label is None
     if roles.bag is None or (roles.label is None and (needs_label or not table.named)):
@@ -109,10 +116,10 @@ def _bag_by_name(table: Table, roles: Roles) -> Column | None:
     repeated = [column for column in likely if len(column.distinct) < len(table)]
     if repeated:
         return only(repeated, "bag")
-    others = [column for column in roles.free if is_text(column) and _repeats(column)]
+    others = [column for column in roles.free if is_text(column) and repeats(column)]
     patient = only(roles.patients(), "bag")
     if patient is not None:
-        finer = [each for each in others if each is not patient and _could_label(patient, each)]
+        finer = [each for each in others if each is not patient and could_label(patient, each)]
         return only([patient, *finer], "bag")
     return None if others else only(likely, "bag")
 
@@ -124,12 +131,12 @@ def _by_content(table: Table, roles: Roles, needs_label: bool) -> None:
     row_numbers = [each for each in edges if is_row_number(_whole_numbers(each))]
     usable = [each for each in roles.free if each not in row_numbers and not each.is_blank]
     ids = [each for each in usable if (each in edges or is_text(each)) and each.is_discrete]
-    bags = [roles.bag] if roles.bag else [each for each in ids if _repeats(each)]
+    bags = [roles.bag] if roles.bag else [each for each in ids if repeats(each)]
     labels = [roles.label] if roles.label else usable if roles.bag and table.named else ids
     pairs = [(bag, label) for bag in bags for label in labels if bag is not label]
     if not table.named:
         pairs = _in_a_layout(table, pairs, [*usable, *filter(None, (roles.bag, roles.label))])
-    fitting = [(bag, label) for bag, label in pairs if _could_label(label, bag)]
+    fitting = [(bag, label) for bag, label in pairs if could_label(label, bag)]
     if not fitting and needs_label and not table.named:
         # Labels that vary within a bag: going on leads to the message that names the bag.
         fitting = [pair for pair in pairs if _classes(pair[1]).max() == 1 < len(pair[0].distinct) - 1]
@@ -159,7 +166,7 @@ def _whole_numbers(column: Column) -> np.ndarray:
     return np.array([as_number(text) for text in column.distinct], dtype=float)
 
 
-def _repeats(column: Column) -> bool:
+def repeats(column: Column) -> bool:
     """Often enough that labels are unlikely to agree within its values by chance."""
     return 1 < len(column.distinct) <= 0.75 * len(column.codes)
 
@@ -168,7 +175,8 @@ def _classes(label: Column) -> np.ndarray:
     return np.unique(parse_labels(label.distinct), return_inverse=True)[1][label.codes]
 
 
-def _could_label(label: Column, bag: Column) -> bool:
+def could_label(label: Column, bag: Column) -> bool:
+    """Whether each bag has one class, and there are several classes but fewer than bags."""
     if not label.is_discrete:
         return False
     classes = _classes(label)

@@ -55,7 +55,7 @@ class Column:
 
     @property
     def texts(self) -> list[str]:
-        return [self.distinct[code] for code in self.codes.tolist()]
+        return np.array(self.distinct, dtype=object)[self.codes].tolist()
 
     @property
     def missing_labels(self) -> np.ndarray:
@@ -110,6 +110,11 @@ class Table:
             if found:
                 return found[0]
         raise InputError(f"There is no column {typed!r}. The columns are {listing(self.columns, 12)}.")
+
+    def lacks(self, wanted: str | int) -> bool:
+        """Whether `wanted` is a name, not a number, and no column has it."""
+        key = name_key(str(wanted))
+        return not key.isdigit() and all(name_key(column.title) != key for column in self.columns)
 
     def _from_end(self, column: Column) -> str:
         return str(column.number - self.columns[-1].number - 1)
