@@ -54,7 +54,7 @@ class ClassicalClassifier(BagClassifier):
         self._decline_if_too_large(Size(len(bags), float(instances), features, y.max() + (y.max() > 1)))
         if (bags.sizes > limit).any():
             self.params_["cap_bag_size"] = (
-                f"bags over {limit} instances became {self.bag_means} cluster means"
+                f"bags over {limit} became {self.bag_means} cluster means"
             )
         if is_text(bags):
             self.params_["cap_features"] = "65 principal components of the 3,000 most varied features"

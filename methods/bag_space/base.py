@@ -53,16 +53,19 @@ class SetKernelSVM(KernelSVM):
     def _training_kernels(self, stack: Stack) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
         self.training_, self.median_ = stack, typical_squared_distance(stack)
         widest, levels = self._widths()
+        self.scales_: dict[float, float] = {}
         for level, kernel in enumerate(self.kernels(stack, widest * self.median_, levels)):
             # One factor for the whole matrix, so that C means the same at every width.
-            scale = float(kernel.diagonal().mean()) or 1.0
-            yield {"width": widest / 2**level, "scale": scale}, kernel / scale
+            width = widest / 2**level
+            self.scales_[width] = float(kernel.diagonal().mean()) or 1.0
+            yield {"width": width}, kernel / self.scales_[width]
 
     def _widths(self) -> tuple[float, int]:
         return (2.0, 7) if self.width is None else (self.width, 1)
 
     def _kernel(self, stack: Stack, **settings: Any) -> np.ndarray:
-        return self.kernels(stack, settings["width"] * self.median_, 1)[0] / settings["scale"]
+        width = settings["width"]
+        return self.kernels(stack, width * self.median_, 1)[0] / self.scales_[width]
 
     def _needs(self, size: Size) -> tuple[float, float]:
         memory, seconds = super()._needs(size)
