@@ -14,7 +14,7 @@ from .download import fetch
 MUSK = "Dietterich, Lathrop and Lozano-Pérez 1997; UCI, CC BY 4.0"
 ANDREWS = "Andrews, Tsochantaridis and Hofmann 2002"
 UCSB = "Gelasca et al. 2008; features by Kandemir et al. 2014"
-DIGIT_PAIR, DIGIT_BAGS, DIGIT_BAG_SIZES = (3, 8), 150, (8, 12)
+DIGIT_PAIR, DIGIT_BAGS, DIGIT_BAG_SIZES = (3, 8), 150, (3, 7)
 BROWN_CREEPER = 1
 
 
@@ -36,10 +36,9 @@ def _digit_bags() -> Dataset:
     rng = np.random.RandomState(0)  # NumPy promises this stream never changes
     first, second = (iter(rng.permutation(np.flatnonzero(digits == digit))) for digit in DIGIT_PAIR)
     others = iter(rng.permutation(np.flatnonzero(~np.isin(digits, DIGIT_PAIR))))
-    # Each size serves one bag of each class, and each bag holds two images from the pair, so neither
-    # a bag's size nor the number of such images tells its class.
+    # Each size serves one bag of each class, so a bag's size does not tell its class.
     sizes = rng.randint(DIGIT_BAG_SIZES[0], DIGIT_BAG_SIZES[1] + 1, DIGIT_BAGS // 2).repeat(2)
-    contents = [(first, second), (first, first), (first, second), (second, second)]
+    contents = [(first, second), (first, others), (first, second), (second, others)]
     members = [
         rng.permutation([next(pool) for pool in (*contents[bag % 4], *[others] * (size - 2))])
         for bag, size in enumerate(sizes)

@@ -49,7 +49,8 @@ def write_cohort(data: Dataset, folder: str | Path) -> None:
                 if data.coords:
                     file["coords"] = data.coords[position]
                     if data.notes.get("patch_size"):
-                        file["coords"].attrs["patch_size"] = data.notes["patch_size"]
+                        name = "tile_size_um" if data.notes.get("in_micrometres") else "patch_size"
+                        file["coords"].attrs[name] = data.notes["patch_size"]
                 if data.instance_labels:
                     file["instance_labels"] = np.asarray(data.instance_labels[position], np.int8)
         columns = {"case_id": data.groups, "slide_id": data.ids, "label": data.labels}

@@ -19,12 +19,13 @@ FEATURE_KEYS = ("features", "feats")
 
 @dataclass(frozen=True)
 class BagFile:
-    """`features` are float32. `coords` are each patch's top-left x and y, in the unit of `patch_size`."""
+    """`features` are float32. `coords` (each patch's top left) and `patch_size` are level-0 pixels or µm."""
 
     features: np.ndarray
     coords: np.ndarray | None = None
     patch_size: float | None = None
     instance_labels: np.ndarray | None = None
+    in_micrometres: bool = False
 
 
 def read_bag(path: str | Path) -> BagFile:
@@ -126,7 +127,8 @@ def _read_h5(path: Path, features_only: bool) -> BagFile:
         bag = _from_entries(file, file.__getitem__, features_only)
         if bag.coords is None:
             return bag
-        return replace(bag, patch_size=_patch_size({**file.attrs, **file["coords"].attrs}))
+        attributes = {**file.attrs, **file["coords"].attrs}
+        return replace(bag, patch_size=_patch_size(attributes), in_micrometres="tile_size_um" in attributes)
 
 
 def _patch_size(attributes: dict[str, Any]) -> float | None:

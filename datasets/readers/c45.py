@@ -19,7 +19,7 @@ _CLOSING_STOP = re.compile(r"\.[ \t]*$", re.MULTILINE)
 def read_c45(path: Path, options: Options) -> Instances:
     if path.suffix == ".names":
         path = path.with_suffix(".data")
-    table = read_delimited(_statements(path), options)
+    table = read_delimited(_statements(path), options, spaces=True)
     if table.named:
         return table_instances(table, options)
     names = path.with_name(plain_name(path).stem + ".names")

@@ -97,7 +97,11 @@ def _dataset(slides: dict[str, tuple[FileBag, BagFile]], faults: dict[str, str])
         for bag, content in slides.values()
     ]
     sizes = {content.patch_size for content in contents}
-    notes = {"format": "feature files", "skipped": faults}
+    notes: dict[str, Any] = {"format": "feature files", "skipped": faults}
+    if len(sizes) == 1 and None not in sizes:
+        notes["patch_size"] = sizes.pop()
+    if any(content.in_micrometres for content in contents):
+        notes["in_micrometres"] = True
     return Dataset(
         "",
         Bags(bags),
@@ -105,5 +109,5 @@ def _dataset(slides: dict[str, tuple[FileBag, BagFile]], faults: dict[str, str])
         np.array(list(slides)),
         instance_labels=marks if any((each >= 0).any() for each in marks) else None,
         coords=None if any(each is None for each in coords) else coords,
-        notes=notes | ({"patch_size": sizes.pop()} if len(sizes) == 1 and None not in sizes else {}),
+        notes=notes,
     )

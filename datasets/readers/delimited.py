@@ -15,17 +15,16 @@ from ..errors import InputError
 from .files import parsing
 from .table import pc, strings
 
-SEPARATORS = ["\t", ";", "|", ",", " "]
 SAMPLE_LINES, SAMPLE_CHARACTERS = 40, 2000
 BLOCK_BYTES = 1 << 24
 
 
-def sniff_separator(text: str) -> str:
+def sniff_separator(text: str, candidates: str) -> str:
     from clevercsv import Detector
 
     sample = "\n".join(line[:SAMPLE_CHARACTERS] for line in _first_lines(text))
     with parsing("a table"):
-        dialect = Detector().detect(sample, delimiters=SEPARATORS)
+        dialect = Detector().detect(sample, delimiters=list(candidates))
     if dialect is None:
         raise InputError("Cannot tell what separates the columns. Use commas, semicolons or tabs.")
     return dialect.delimiter or ","

@@ -12,7 +12,8 @@ from .table import Table
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
-TABLES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS, *PARQUET)
+PLAIN = (".txt", ".dat")
+TABLES = (".csv", ".tsv", ".tab", *PLAIN, *WORKBOOKS, *PARQUET)
 
 
 def read_table(path: Path, options: Options) -> Table:
@@ -20,11 +21,12 @@ def read_table(path: Path, options: Options) -> Table:
         return read_parquet(read_bytes(path))
     if suffix(path) in WORKBOOKS:
         return read_workbook(read_bytes(path), _given_names(options))
-    return read_delimited(read_text(path), options)
+    # Where the suffix promises another separator, spaces are those between words.
+    return read_delimited(read_text(path), options, spaces=suffix(path) in PLAIN)
 
 
-def read_delimited(text: str, options: Options) -> Table:
-    separator = sniff_separator(text)
+def read_delimited(text: str, options: Options, spaces: bool = False) -> Table:
+    separator = sniff_separator(text, "\t;|," + " " * spaces)
     return table_from_grid(*split_cells(text, separator), _given_names(options), separator)
 
 

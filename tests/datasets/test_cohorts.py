@@ -48,6 +48,7 @@ def test_folders_as_the_tools_write_them(layout, patch_size, tmp_path):
     assert data.bags.is_lazy and data.bags[1].dtype == np.float32
     assert (data.bags[1].tolist(), data.coords[1].tolist()) == (FEATURES.tolist(), COORDS.tolist())
     assert data.notes.get("patch_size") == patch_size
+    assert data.notes.get("in_micrometres", False) == (layout is stamp)
     assert data.bags.checksum == Bags(list(data.bags)).checksum
 
 

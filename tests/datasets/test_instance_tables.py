@@ -61,6 +61,16 @@ def test_gzip_excel_parquet_and_dataframes(sample, write, tmp_path):
         sample.assert_read(load(source))
 
 
+def test_spaces_separate_only_in_plain_text_files(sample, write, tmp_path):
+    np.savetxt(
+        tmp_path / "data.txt",
+        [[row[5] == "normal", int(row[0][4:]), *map(float, row[2:5])] for row in sample.rows],
+    )
+    sample.assert_bags(load(tmp_path / "data.txt"))
+    words = "".join(f"slide no {at // 2}\t{at}.5\tno tumour {at < 4}\n" for at in range(8))
+    assert load(write(words, "data.tsv")).ids[0] == "slide no 0"
+
+
 def test_a_column_of_vectors(sample):
     frame = pd.DataFrame([(row[0], row[5], np.array(row[2:5], float)) for row in sample.rows])
     sample.assert_bags(load(frame.set_axis(["slide", "label", "embedding"], axis=1)))
