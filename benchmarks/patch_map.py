@@ -78,7 +78,7 @@ class PatchMap:
             alpha=1 if backdrop is None else 0.55,
         )
         axes.set_title(self.title, parse_math=False, fontsize=11)
-        axes.set(xlabel="x (pixels)", ylabel="y (pixels)", facecolor="0.93")
+        axes.set(xlabel="x", ylabel="y", facecolor="0.93")
         figure.colorbar(colours, label=f"{self.quantity.capitalize()} percentile within the slide", aspect=30)
         return figure
 

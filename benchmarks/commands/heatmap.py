@@ -26,6 +26,7 @@ class _Scored(NamedTuple):
     title: str
     coords: np.ndarray
     patch_size: float | None
+    in_micrometres: bool
     scores: np.ndarray
     attention: np.ndarray | None
 
@@ -59,8 +60,9 @@ def heatmap(
         Path | None, typer.Option(metavar="FILE", help="The slide or picture to draw on.")
     ] = None,
     downsample: Annotated[
-        float, typer.Option(min=0.001, max=1e6, metavar="N", help="How many times --image was reduced.")
-    ] = 1.0,
+        float | None,
+        typer.Option(min=0.001, max=1e6, metavar="N", help="How many times --image was reduced."),
+    ] = None,
     patch_size: Annotated[
         int | None,
         typer.Option(min=1, max=10**6, metavar="N", help="A patch's side, in the units of the coordinates."),
@@ -89,7 +91,8 @@ def heatmap(
     if image_format not in _FORMATS:
         raise InputError(f"--out must end in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}.")
     patches = _patch_map(scored, show, patch_size)
-    picture = patches.image_bytes(image_format, read_backdrop(image, downsample) if image else None)
+    backdrop = read_backdrop(image, downsample, scored.in_micrometres) if image else None
+    picture = patches.image_bytes(image_format, backdrop)
     prepare_outputs([out, table], inputs=[bag_file, model, image])
     replace_file(out, picture)
     write_csv(patches.top(top), table)
@@ -119,7 +122,7 @@ def _from_run(folder: Path, bag_id: str, method: str | None, dataset: str | None
     title = (
         f"{bag_id}: label {bag.label}, predicted {bag.predicted}\n{bag.method}, held out in fold {bag.fold}"
     )
-    return _Scored(title, bag.coords, bag.patch_size, bag.scores, bag.attention)
+    return _Scored(title, bag.coords, bag.patch_size, bag.in_micrometres, bag.scores, bag.attention)
 
 
 def _from_file(
@@ -139,4 +142,6 @@ def _from_file(
         attention = model.attention(bags, None if branch is None else named.get(branch, branch))[0]
     if branch is not None:
         title += f"\nBranch: {branch}"
-    return _Scored(title, bag.coords, bag.patch_size, model.instance_scores(bags)[0], attention)
+    return _Scored(
+        title, bag.coords, bag.patch_size, bag.in_micrometres, model.instance_scores(bags)[0], attention
+    )

@@ -12,7 +12,7 @@ from torch import nn
 from ...datasets import Bags, Dataset, load
 from ...methods.blocks.scaling import fit_scaler
 from ...methods.deep.clam import CLAMSingleBranch
-from ...methods.deep.feed import scaled
+from ...methods.deep.inputs import Inputs
 from ...methods.deep.recipe import Recipe
 from ...synthetic import generate
 from .harness import Comparison, MissingPeerError, timed
@@ -55,8 +55,8 @@ def _row(work: str, target: float, splits: list[Any], epochs: int, peer: Trainin
 def _measure(train: Dataset, test: Dataset, epochs: int, peer: Training) -> list[float]:
     """Seconds an epoch, ours then the peer's, and the held-out AUCs in the same order."""
     bags = Bags(bag for bag in train.bags)  # slides are made once, outside the clock
-    scaler, y = fit_scaler(bags), (train.labels == train.positive).astype(np.int64)
-    bags = Bags(scaled(bag, scaler).numpy() for bag in bags)
+    scaled, y = Inputs(fit_scaler(bags)), (train.labels == train.positive).astype(np.int64)
+    bags = Bags(scaled(bag).numpy() for bag in bags)
     pair = np.unique(y, return_index=True)[1]
     seconds, scorers = [], []
     for training in (_train_ours, peer):
@@ -64,9 +64,7 @@ def _measure(train: Dataset, test: Dataset, epochs: int, peer: Training) -> list
         taken, scorer = timed(partial(training, bags, y, epochs))
         seconds.append(taken / epochs)
         scorers.append(scorer)
-    scores = [
-        [scorer(bag) for scorer in scorers] for bag in (scaled(bag, scaler).numpy() for bag in test.bags)
-    ]
+    scores = [[scorer(bag) for scorer in scorers] for bag in (scaled(bag).numpy() for bag in test.bags)]
     return seconds + [
         float(roc_auc_score(test.labels == test.positive, side)) for side in np.transpose(scores)
     ]

@@ -59,7 +59,7 @@ class AttentionClassifier(NetworkClassifier):
     family="deep",
     citation="Ilse, Tomczak, Welling 2018",
     departures="CLAM's layers and training, without instance clustering. Features are standardised. "
-    "The standard protocol sizes the network, batch and schedule to the data.",
+    "The standard protocol soft-clips them, and sizes the network, batch and schedule to the data.",
 )
 class ABMIL(AttentionClassifier):
     """Gated attention over the instances: CLAM without instance clustering."""

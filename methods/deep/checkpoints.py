@@ -12,7 +12,7 @@ from torch import Tensor
 from ...datasets.errors import InputError
 from ...datasets.labels import positive_class
 from .clam import CLAM, CLAMMultiBranch, CLAMSingleBranch
-from .classifier import unscaled
+from .inputs import Inputs
 from .network import Shape
 
 # Each of our layers is these of theirs, stacked in the order of their names.
@@ -49,7 +49,7 @@ def load_checkpoint(path: Path, classes: list[Any] | None = None) -> CLAM:
     except (ValueError, RuntimeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path} is not a usable checkpoint of CLAM with gated attention: {cause}") from None
-    return model.restore(network, unscaled(features), labels, features)
+    return model.restore(network, Inputs.unscaled(features), labels, features)
 
 
 def _read(path: Path) -> dict[str, Tensor]:

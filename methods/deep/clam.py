@@ -75,7 +75,7 @@ class CLAM(AttentionClassifier):
 
     choices: ClassVar[dict[str, tuple[Any, ...]]] = {"subtyping": (None, True, False)}
     counts = ("k",)
-    fractions = (*AttentionClassifier.fractions, "bag_weight")
+    limits: ClassVar[dict[str, float]] = AttentionClassifier.limits | {"bag_weight": 1}
 
     def _clustered(self, shape: Shape, branches: int) -> Network:
         subtyping = shape.classes > 2 if self.subtyping is None else self.subtyping
@@ -86,8 +86,8 @@ class CLAM(AttentionClassifier):
     "clam-sb",
     family="deep",
     citation="Lu et al. 2021",
-    departures="Features are standardised, and a bag of n < 16 instances clusters n // 2 from each end. "
-    "The standard protocol sizes the network, batch and schedule to the data.",
+    departures="A bag of n < 16 instances clusters n // 2 from each end. Features are standardised. "
+    "The standard protocol soft-clips them, and sizes the network, batch and schedule to the data.",
 )
 class CLAMSingleBranch(CLAM):
     """CLAM with one attention branch: gated attention and instance clustering."""
@@ -100,8 +100,8 @@ class CLAMSingleBranch(CLAM):
     "clam-mb",
     family="deep",
     citation="Lu et al. 2021",
-    departures="Features are standardised, and a bag of n < 16 instances clusters n // 2 from each end. "
-    "The standard protocol sizes the network, batch and schedule to the data.",
+    departures="A bag of n < 16 instances clusters n // 2 from each end. Features are standardised. "
+    "The standard protocol soft-clips them, and sizes the network, batch and schedule to the data.",
 )
 class CLAMMultiBranch(CLAM):
     """CLAM with an attention branch and a classifier for each class."""

@@ -14,10 +14,11 @@ from torch import Tensor
 from ...datasets.bags import Bags
 from ...datasets.errors import InputError
 from ..base import BagClassifier
-from ..blocks.scaling import SCALINGS, Scaler, fit_scaler
-from .feed import Feed, scaled, scaled_width
+from ..blocks.scaling import SCALINGS, fit_scaler
+from .feed import Feed
 from .hardware import find_device, spare_bytes, threads_for, training_dtype
 from .holdout import given_validation, hold_out
+from .inputs import Inputs
 from .network import Network, Shape
 from .passes import instance_values
 from .recipe import Recipe, standard_recipe
@@ -36,11 +37,11 @@ class NetworkClassifier(BagClassifier):
         precision: of the products in training. "auto" is bfloat16 for large steps on hardware that has
             it, else float32. Weights and predictions are always float32.
         early_stopping: False trains on all bags for `max_epochs`.
-        hidden ... gradient_share: see `Recipe`. None leaves each to the protocol.
+        soft_clip ... gradient_share: see `Recipe`. None leaves each to the protocol.
 
     Attributes:
         network_: the trained `Network`, on the CPU.
-        scaler_: maps a bag to the network's input.
+        inputs_: maps a bag to the network's input.
         losses_: the held-out loss after each epoch.
         layout_: the training table's columns, if the caller notes them. It is saved with the network.
     """
@@ -50,6 +51,7 @@ class NetworkClassifier(BagClassifier):
     device: str = "auto"
     precision: str = "auto"
     early_stopping: bool = True
+    soft_clip: float | None = None
     hidden: int | None = None
     attention_width: int | None = None
     dropout: float | None = None
@@ -69,7 +71,14 @@ class NetworkClassifier(BagClassifier):
     }
     counts = ("hidden", "attention_width", "batch_size", "min_epochs", "max_epochs", "patience")
     amounts = ("learning_rate", "gradient_share")
-    fractions: ClassVar[tuple[str, ...]] = ("dropout", "weight_decay", "final_share", "gradient_share")
+    # Settings that run from 0 to a limit.
+    limits: ClassVar[dict[str, float]] = {
+        "soft_clip": 100,
+        "dropout": 1,
+        "weight_decay": 1,
+        "final_share": 1,
+        "gradient_share": 1,
+    }
 
     def _network(self, shape: Shape) -> Network:
         raise NotImplementedError
@@ -93,10 +102,10 @@ class NetworkClassifier(BagClassifier):
     def check_settings(self) -> None:
         super().check_settings()
         find_device(self.device)
-        for name in self.fractions:
+        for name, limit in self.limits.items():
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, Real) and 0 <= float(value) <= 1):
-                raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
+            if value is not None and not (isinstance(value, Real) and 0 <= float(value) <= limit):
+                raise InputError(f"{name} must be a number from 0 to {limit}, not {value!r}.")
 
     def build(self, shape: Shape, seed: int = 0) -> Network:
         """An untrained network. Layers draw from PyTorch's global generator, which is put back after."""
@@ -104,23 +113,25 @@ class NetworkClassifier(BagClassifier):
             torch.default_generator.manual_seed(seed)
             return self._network(shape).float().eval()
 
-    def restore(self, network: Network, scaler: Scaler, classes: np.ndarray, n_features: int) -> Self:
+    def restore(self, network: Network, inputs: Inputs, classes: np.ndarray, n_features: int) -> Self:
         """Become fitted with a network trained before, whose outputs are `classes` in that order."""
         positive = network.shape.positive
         self._set_classes(classes, None if positive is None else classes[positive])
-        self.network_, self.scaler_, self.n_features_in_ = network, scaler, n_features
+        self.network_, self.inputs_, self.n_features_in_ = network, inputs, n_features
         self.params_, self.layout_ = {}, {}
         return self
 
     def _fit(self, bags: Bags, y: np.ndarray, groups: np.ndarray | None) -> None:
         validation = given_validation(self._validation, self.coded_classes_, bags.n_features)
         recipe, device = self._recipe(bags.sizes), find_device(self.device)
-        self.scaler_ = fit_scaler(bags, self.scaling) if self.scaling else unscaled(bags.n_features)
-        width = scaled_width(self.scaler_)
+        self.inputs_ = Inputs.unscaled(bags.n_features)
+        if self.scaling is not None:
+            self.inputs_ = Inputs(fit_scaler(bags, self.scaling), recipe.soft_clip)
+        width = self.inputs_.width
         shape = Shape(width, recipe.hidden, recipe.attention_width, self.n_classes_, self.positive_code_)
         work = recipe.batch_size * bags.sizes.mean() * width * recipe.hidden
         dtype = training_dtype(self.precision, device, work)
-        feed = Feed(bags, y, self.scaler_, device, dtype, spare_bytes(device))
+        feed = Feed(bags, y, self.inputs_, device, dtype, spare_bytes(device))
         network = self.build(shape, self.seed_).to(device)
         trainer = Trainer(network, feed, self._bag_weights(y), recipe, self.seed_)
         with threads_for(work):
@@ -129,7 +140,7 @@ class NetworkClassifier(BagClassifier):
             elif validation is None:
                 trainer.run_on_own(hold_out(y, groups, self.seed_))
             else:
-                trainer.run_against(Feed(*validation, self.scaler_, device, dtype, spare_bytes(device) // 4))
+                trainer.run_against(Feed(*validation, self.inputs_, device, dtype, spare_bytes(device) // 4))
         self.network_, self.losses_ = network.cpu(), trainer.losses
         self.layout_: dict[str, Any] = {}
         self.params_ |= asdict(recipe) | trainer.history() | {"precision": str(dtype).removeprefix("torch.")}
@@ -141,6 +152,8 @@ class NetworkClassifier(BagClassifier):
     def _recipe(self, sizes: np.ndarray) -> Recipe:
         settings = {field.name: getattr(self, field.name) for field in fields(Recipe)}
         typed = {name: value for name, value in settings.items() if value is not None}
+        if self.scaling is None:
+            typed["soft_clip"] = 0.0
         return Recipe(**typed) if self.protocol == "paper" else standard_recipe(sizes, typed)
 
     def _scores(self, bags: Bags) -> np.ndarray:
@@ -155,11 +168,7 @@ class NetworkClassifier(BagClassifier):
         network = self.network_ if device.type == "cpu" else copy.deepcopy(self.network_).to(device)
         for position in range(len(bags)):
             with torch.no_grad():
-                values = instance_values(network, scaled(bags[position], self.scaler_).to(device))
+                values = instance_values(network, self.inputs_(bags[position]).to(device))
                 padding = values.new_zeros((1, len(values), 1), dtype=torch.bool)
                 logits = network.logits(values[None], padding)[0]
             yield values.cpu(), logits.cpu()
-
-
-def unscaled(n_features: int) -> Scaler:
-    return Scaler(np.zeros(n_features), np.ones(n_features))

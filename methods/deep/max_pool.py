@@ -25,7 +25,7 @@ class MaxPooling(Network):
     family="deep",
     citation="Lu et al. 2021",
     departures="Features are standardised. "
-    "The standard protocol sizes the network, batch and schedule to the data.",
+    "The standard protocol soft-clips them, and sizes the network, batch and schedule to the data.",
 )
 class MaxPool(NetworkClassifier):
     """A network that classifies each instance, and a bag by its strongest one."""

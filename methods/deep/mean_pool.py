@@ -18,7 +18,7 @@ class MeanPooling(Network):
     family="deep",
     citation="Lu et al. 2021",
     departures="Features are standardised. "
-    "The standard protocol sizes the network, batch and schedule to the data.",
+    "The standard protocol soft-clips them, and sizes the network, batch and schedule to the data.",
 )
 class MeanPool(NetworkClassifier):
     """A network that classifies the mean of its encoded instances."""

@@ -12,6 +12,7 @@ class Recipe:
     """The defaults are the paper's.
 
     Attributes:
+        soft_clip: the bound that scaled features are bent toward; 0 leaves them straight.
         hidden: the width of the instance encoder.
         attention_width: the width of each side of the gated attention.
         batch_size: bags per step.
@@ -23,6 +24,7 @@ class Recipe:
         gradient_share: the share of a step's instances that the backward pass samples.
     """
 
+    soft_clip: float = 0.0
     hidden: int = 512
     attention_width: int = 256
     dropout: float = 0.25
@@ -45,6 +47,7 @@ def standard_recipe(sizes: np.ndarray, typed: dict[str, Any]) -> Recipe:
     affordable = min(500 // math.ceil(len(sizes) / batch_size), 200_000 // instances)
     max_epochs = typed.get("max_epochs", min(max(24, affordable), 90))
     derived = {
+        "soft_clip": 3.0,
         "hidden": hidden,
         "attention_width": max(1, hidden // 2),
         "learning_rate": paper.learning_rate * paper.hidden / hidden * math.sqrt(min(batch_size, 64)),

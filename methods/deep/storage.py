@@ -16,7 +16,7 @@ from ..blocks.scaling import Scaler
 from ..registry import METHODS
 from .checkpoints import load_checkpoint
 from .classifier import NetworkClassifier
-from .feed import scaled_width
+from .inputs import Inputs
 from .network import Shape
 
 FORMAT = 1
@@ -36,13 +36,14 @@ def model_bytes(model: NetworkClassifier) -> bytes:
         "method": names[0],
         "settings": settings,
         "shape": asdict(model.network_.shape),
+        "soft_clip": model.inputs_.soft_clip,
         "classes": model.coded_classes_,
         "n_features": model.n_features_in_,
         "layout": model.layout_,
         "params": model.params_,
     }
     tensors = {f"network.{name}": tensor for name, tensor in model.network_.state_dict().items()}
-    for name, array in asdict(model.scaler_).items():
+    for name, array in asdict(model.inputs_.scaler).items():
         if array is not None:
             tensors[f"scaler.{name}"] = torch.from_numpy(np.ascontiguousarray(array))
     return safetensors.torch.save(tensors, {_KEY: json.dumps(header, default=_plain)})
@@ -99,14 +100,15 @@ def _restored(header: dict[str, Any], tensors: dict[str, Tensor]) -> NetworkClas
         raise InputError(f"The model is a {header['method']!r} network. Give the --plugin that registers it.")
     model = METHODS[header["method"]].load()(**settings)
     scaler = Scaler(**{name: tensor.numpy() for name, tensor in part("scaler.").items()})
+    inputs = Inputs(scaler, float(header["soft_clip"]))
     shape, classes = Shape(**header["shape"]), np.array(header["classes"])
-    if (shape.features, shape.classes) != (scaled_width(scaler), len(classes)):
+    if (shape.features, shape.classes) != (inputs.width, len(classes)):
         raise ValueError("its sizes disagree.")
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise ValueError("it holds NaN or infinite values.")
     network = model.build(shape)
     network.load_state_dict(part("network."))
-    model.restore(network, scaler, classes, header["n_features"])
+    model.restore(network, inputs, classes, header["n_features"])
     model.params_, model.layout_ = header["params"], header["layout"]
     return model
 
