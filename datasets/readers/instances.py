@@ -115,17 +115,16 @@ def _stored(features: Any) -> Any:
 
 
 def _bag_labels(rows: Instances, labels: np.ndarray, first: np.ndarray, options: Options) -> np.ndarray:
-    varies = (labels[first][rows.owners] != labels).any()
-    ranks = None
-    if rows.label_is_maximum and varies:
-        positive = positive_class(labels, options.positive) if labels.dtype.kind == "U" else None
-        ranks = labels == positive if positive is not None else None if labels.dtype.kind == "U" else labels
-    if ranks is None:
-        advice = "If that column labels instances, pass it as --instance-label-column."
-        return _one_per_bag(rows, labels, first, "labels", advice)
-    if rows.marks is None and len(np.unique(labels)) == 2:
-        rows.marks = labels == positive_class(labels, options.positive)
-    return labels[np.lexsort((ranks, rows.owners))[np.bincount(rows.owners).cumsum() - 1]]
+    """Where the format labels instances and they differ, keeps them as `marks` and takes the maximum."""
+    if rows.label_is_maximum and (labels[first][rows.owners] != labels).any():
+        positive = positive_class(labels, options.positive)
+        if positive is not None and rows.marks is None:
+            rows.marks = labels == positive
+        if positive is not None or labels.dtype.kind != "U":  # words have no maximum of their own
+            ranks = labels if positive is None else labels == positive
+            return labels[np.lexsort((ranks, rows.owners))[np.bincount(rows.owners).cumsum() - 1]]
+    advice = "If that column labels instances, pass it as --instance-label-column."
+    return _one_per_bag(rows, labels, first, "labels", advice)
 
 
 def _one_per_bag(

@@ -19,7 +19,7 @@ from .matching import match_ids
 from .roles import Roles, given_roles, only, undecided
 from .table import Column, Table, strings
 from .tables import read_table
-from .text import fold, is_missing_label, parse_labels
+from .text import fold, parse_labels
 
 SKIP_ADVICE = "To go on without them, pass --skip-unusable."
 
@@ -50,28 +50,41 @@ def read_labels(source: Any, ids: Sequence[str], options: Options) -> LabelTable
     is_file = isinstance(source, str | PathLike)
     with reading(source if is_file else "The label table"):
         table = read_table(Path(source).expanduser(), options) if is_file else _in_memory(source)
-        roles = given_roles(table, options)
-        bag = roles.bag = roles.bag or roles.take(_id_column(roles, ids))
-        roles.label = roles.label or roles.take(only(roles.named(*names.LABEL), "label"))
-        roles.group = roles.group or roles.take(only(roles.patients(), "group"))
-        label = roles.label = roles.label or _last_column_left(table, roles)
-        assert bag is not None
-        table.refuse_blanks(bag, "id")
-        matched = {text: ids[position] for text, position in match_ids(bag.distinct, ids).items()}
-        skipped = _unmatched(bag.distinct, matched, ids, options)
+        roles = _roles(table, ids, options)
+        assert roles.bag is not None and roles.label is not None
+        table.refuse_blanks(roles.bag, "id")
+        matched = {text: ids[position] for text, position in match_ids(roles.bag.distinct, ids).items()}
+        skipped = _unmatched(roles.bag.distinct, matched, ids, options)
+        missing = roles.label.missing_labels
         if not options.skip_unusable:
-            table.refuse_gaps(label, label.missing_labels, "label", SKIP_ADVICE)
-        kept = [row for row, text in enumerate(bag.texts) if text in matched]
-        labelled = [row for row in kept if not is_missing_label(label.distinct[label.codes[row]])]
-        owners = [matched[bag.distinct[bag.codes[row]]] for row in labelled]
-        skipped |= dict.fromkeys(sorted(set(matched.values()) - set(owners)), "no label")
-        if not owners:
-            raise InputError(f"Column {label} has no labels.")
-        values = parse_labels([label.distinct[label.codes[row]] for row in labelled])
-        groups = roles.group and _by_id(owners, _patients(table, roles.group, labelled), "patients")
-        return LabelTable(
-            _by_id(owners, values, "labels"), groups, skipped, table_notes(table, roles, options)
+            table.refuse_gaps(roles.label, missing, "label", SKIP_ADVICE)
+        typed, texts = roles.bag.texts, roles.label.texts
+        rows = [row for row, text in enumerate(typed) if text in matched and not missing[row]]
+        if not rows:
+            raise InputError(f"Column {roles.label} has no labels.")
+        owners = [matched[typed[row]] for row in rows]
+        labels = _by_id(owners, parse_labels([texts[row] for row in rows]), "labels")
+        groups = roles.group and _by_id(owners, _patients(table, roles.group, rows), "patients")
+        skipped |= {name: "no label" for name in matched.values() if name not in labels}
+        return LabelTable(labels, groups, skipped, _notes(table, roles, options))
+
+
+def _roles(table: Table, ids: Sequence[str], options: Options) -> Roles:
+    roles = given_roles(table, options)
+    roles.bag = roles.bag or roles.take(_id_column(roles, ids))
+    roles.label = roles.label or roles.take(only(roles.named(*names.LABEL), "label"))
+    roles.group = roles.group or roles.take(only(roles.patients(), "group"))
+    roles.label = roles.label or roles.take(_last_column_left(table, roles))
+    return roles
+
+
+def _notes(table: Table, roles: Roles, options: Options) -> dict[str, Any]:
+    notes = table_notes(table, roles, options)
+    if roles.group is None and (unused := [column for column in roles.free if column.name]):
+        notes["messages"].append(
+            f"None of {listing(unused)} was taken as the patient; --group-column names it."
         )
+    return notes
 
 
 def _in_memory(source: Any) -> Table:

@@ -14,7 +14,7 @@ LABEL = (
     re.compile("diagnosis|outcome|category|subtype|response|groundtruth|y"),
 )
 PATIENT = (
-    re.compile(f"(patient|subject|participant|donor){_ID}|patid|pid|mrn"),
+    re.compile(f"(patient|subject|participant|donor){_ID}|.*patient.*(id|nr|barcode)|patid|pid|mrn"),
     re.compile("case(submitter)?(id|name|no|nr|number|code|barcode)|submitterid|groupid"),
 )
 # As often a class as a patient: these count only with more than two values.

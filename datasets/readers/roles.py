@@ -126,7 +126,28 @@ def _bag_by_name(table: Table, roles: Roles) -> Column | None:
 
 def _by_content(table: Table, roles: Roles, needs_label: bool) -> None:
     """Take the one pair of columns in which a repeated id fixes a label."""
-    # A feature of whole numbers can look like either, so numbers count only near the edges.
+    bags, pairs = _candidates(table, roles)
+    fitting = [(bag, label) for bag, label in pairs if could_label(label, bag)]
+    if not fitting and needs_label and not table.named:
+        # Two classes that vary within a bag: going on leads to the message that names the bag.
+        fitting = [(bag, label) for bag, label in pairs if _classes(label).max() == 1 < len(bag.distinct) - 1]
+    if len(fitting) == 1 and (roles.label or _few_classes(*fitting[0])):
+        bag, label = fitting[0]
+        roles.bag = roles.take(bag)
+        if needs_label or not table.named:
+            roles.label = roles.take(label)
+    elif not fitting and not needs_label and _one_plain_choice(table, bags):
+        roles.bag = roles.take(bags[0])
+    elif roles.bag is None and len({bag for bag, _ in fitting}) != 1:
+        error = undecided("bag", [bag for bag, _ in fitting] or bags)
+        raise error if roles.label else InputError(f"{error} Name the label with --label-column.")
+    else:
+        raise undecided("label", [label for _, label in fitting or pairs if label.is_discrete])
+
+
+def _candidates(table: Table, roles: Roles) -> tuple[list[Column], list[tuple[Column, Column]]]:
+    """The columns that could be the bag, and the (bag, label) pairs worth a look."""
+    # A feature of whole numbers can look like an id, so numbers count only near the edges.
     edges = [*roles.free[:3], *roles.free[-2:]]
     row_numbers = [each for each in edges if is_row_number(_whole_numbers(each))]
     usable = [each for each in roles.free if each not in row_numbers and not each.is_blank]
@@ -134,22 +155,13 @@ def _by_content(table: Table, roles: Roles, needs_label: bool) -> None:
     bags = [roles.bag] if roles.bag else [each for each in ids if repeats(each)]
     labels = [roles.label] if roles.label else usable if roles.bag and table.named else ids
     pairs = [(bag, label) for bag in bags for label in labels if bag is not label]
-    if not table.named:
-        pairs = _in_a_layout(table, pairs, [*usable, *filter(None, (roles.bag, roles.label))])
-    fitting = [(bag, label) for bag, label in pairs if could_label(label, bag)]
-    if not fitting and needs_label and not table.named:
-        # Labels that vary within a bag: going on leads to the message that names the bag.
-        fitting = [pair for pair in pairs if _classes(pair[1]).max() == 1 < len(pair[0].distinct) - 1]
-    if len(fitting) == 1 and (roles.label or _few_classes(*fitting[0])):
-        roles.bag = roles.take(fitting[0][0])
-        roles.label = roles.take(fitting[0][1]) if needs_label or not table.named else roles.label
-    elif not fitting and not needs_label and (roles.bag or len(bags) == 1 or usable[:1] == bags[:1] != []):
-        roles.bag = roles.take(bags[0])
-    elif roles.bag is None and len({bag for bag, _ in fitting}) != 1:
-        error = undecided("bag", [bag for bag, _ in fitting] or bags)
-        raise error if roles.label else InputError(f"{error} Name the label with --label-column.")
-    else:
-        raise undecided("label", [label for _, label in fitting] or ids)
+    if table.named:
+        return bags, pairs
+    return bags, _in_a_layout(table, pairs, [*usable, *filter(None, (roles.bag, roles.label))])
+
+
+def _one_plain_choice(table: Table, bags: list[Column]) -> bool:
+    return len(bags) == 1 or (not table.named and bags[:1] == table.columns[:1])
 
 
 def _in_a_layout(

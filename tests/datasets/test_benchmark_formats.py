@@ -59,7 +59,8 @@ BAGS = [[[1.5, 0], [0, 2.5]], [[3.5, 4.5]], [[0, 0], [5.5, 6.5]]]
 FEATURES = np.vstack(BAGS)
 NUMERIC = "@attribute a numeric\n@attribute 'b c' real\n"
 FLAT = f"% note\n@RELATION r\n@attribute mol {{p,q,r}}\n{NUMERIC}@attribute musk {{0,1}}\n\n@DATA\n"
-NESTED = f"@relation r\n@attribute id {{p,q,r}}\n@attribute bag relational\n{NUMERIC}@end bag\n@attribute c {{0,1}}\n@data\n"
+INNER = f"@attribute bag relational\n{NUMERIC}@end bag\n"
+NESTED = f"@relation r\n@attribute id {{p,q,r}}\n{INNER}@attribute c {{0,1}}\n@data\n"
 TEXTS = {
     "flat.arff": FLAT + "p,1.5,0,1\np,0,2.5,1\n% note\nq,3.5,4.5,0\nr,0,0,1\nr,5.5,6.5,1\n",
     "quoted.arff": FLAT + "'p', 1.5,0,'1'\np,0,2.5,1\n\"q\",3.5,4.5,0\nr,0,0,1\nr,5.5,6.5,1\n",

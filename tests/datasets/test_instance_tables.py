@@ -297,7 +297,7 @@ def test_lists_of_arrays(sample):
 
 def test_describe():
     bags = [[[1, 7.0], [2, 7]], [[3, 7]], [[2, 7], [1, 7]], [[4, 7], [5, 7], [6, 7]]]
-    facts = describe(load(bags, [0, 1, 0, 0], groups="p p q r".split()))
+    facts = describe(load(bags, [0, 1, 0, 0], groups=["p", "p", "q", "r"]))
     assert [facts[key] for key in ("bags", "instances", "features", "groups")] == [4, 8, 2, 3]
     assert (facts["classes"], facts["positive"]) == ({"0": 3, "1": 1}, "1")
     assert facts["bag_sizes"] == {"min": 1, "median": 2, "max": 3}
