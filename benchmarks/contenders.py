@@ -18,6 +18,7 @@ from ..methods import METHODS, create
 from ..methods.registry import FAMILIES, Method
 from . import estimators, plugins
 from .digests import digest
+from .settings import format_spec
 from .sources import dependencies, source_of
 
 
@@ -69,14 +70,33 @@ def _from_object(model: Any, name: str | None) -> Contender:
     cls = type(model)
     about = next((method for method in METHODS.values() if method.cls is cls), None)
     if about is None:
-        family = getattr(model, "family", None)
         summary = (inspect.getdoc(cls) or "").partition("\n")[0]
-        about = Method(cls.__name__, family if family in FAMILIES else "baseline", cls.__module__, summary)
+        about = Method(cls.__name__, _family(model), cls.__module__, summary)
+    else:
+        name = name or format_spec(about.name, _changed_settings(model))
     try:
         pickled, fingerprint = _pickle(estimators.adopt(model))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"{name or about.name} cannot be sent to the workers: {error}") from None
     return Contender(name or about.name, _without_class(about), fingerprint, pickled=pickled)
+
+
+def _changed_settings(model: Any) -> dict[str, Any]:
+    defaults = {name: item.default for name, item in inspect.signature(type(model)).parameters.items()}
+    values = {name: getattr(model, name, default) for name, default in defaults.items()}
+    return {name: value for name, value in values.items() if repr(value) != repr(defaults[name])}
+
+
+def _family(model: Any) -> str:
+    """Its `family` attribute, else that of the folder of `methods/` which holds one of its base classes."""
+    if getattr(model, "family", None) in FAMILIES:
+        return model.family
+    folders = {method.module.rpartition(".")[0]: method.family for method in METHODS.values()}
+    homes = (base.__module__.rpartition(".")[0] for base in type(model).__mro__)
+    return next(
+        (folders[home] for home in homes if home.startswith("milbench.methods.") and home in folders),
+        "baseline",
+    )
 
 
 def _without_class(about: Method) -> Method:
@@ -105,6 +125,11 @@ class _Fingerprinter(cloudpickle.Pickler):
         self.modules: set[str] = set()
         super().__init__(self.buffer)
         self.dump(model)
+
+    def persistent_id(self, obj: Any) -> Any:
+        """Sets of strings have another order in each process."""
+        is_unordered = isinstance(obj, set | frozenset) and all(isinstance(item, str) for item in obj)
+        return repr(sorted(obj)) if is_unordered else None
 
     def reducer_override(self, obj: Any) -> Any:
         reduced: Any = super().reducer_override(obj)

@@ -23,6 +23,7 @@ class HeldOutBag:
     coords: np.ndarray
     attention: np.ndarray | None
     patch_size: float | None
+    in_micrometres: bool
 
 
 def held_out_bag(
@@ -58,6 +59,7 @@ def held_out_bag(
                 saved["coords"][own],
                 attention,
                 run.about(name).get("patch_size"),
+                run.about(name).get("in_micrometres", False),
             )
     if len(found) > 1:
         raise InputError(f"Several datasets have a bag {bag_id!r}. Choose a --dataset: {', '.join(found)}.")

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from rich import box
 from rich.cells import cell_len
+from rich.padding import Padding
 from rich.table import Table
 
 from ..report.families import FAMILIES
@@ -16,7 +17,7 @@ from ..report.summary import is_scenario, scenario_table, summarise
 from ..report.wording import count, listing
 from .terminal import out, printable, say
 
-CELL_WIDTH = 7
+CELL_WIDTH = 6
 MAX_NAME_WIDTH = 30
 _LEGEND = {
     "*": "* cannot be told from the best (paired test, 5%)",
@@ -40,7 +41,7 @@ def print_leaderboard(run: Run) -> None:
 def _one_dataset(run: Run, folds: pd.DataFrame) -> None:
     summary = summarise(folds).sort_values("accuracy", ascending=False, kind="stable")
     name, cells = summary["dataset"].iloc[0], _accuracy_cells(summary, folds)
-    others = [metric for metric in METRICS if metric != "accuracy" and summary.count()[metric] > 0]
+    others = [metric for metric in METRICS if metric != "accuracy" and any(summary[metric].notna())]
     headers = [METRICS[metric].replace(" ", "\n") for metric in others]
     table = _table(["Method", "Family"], ["Accuracy", "95%\ninterval", *headers, "Fit\n(s)"])
     for row in summary.to_dict("records"):
@@ -101,34 +102,38 @@ def _accuracy_cells(summary: pd.DataFrame, folds: pd.DataFrame) -> Cells:
     fits = folds.reindex(columns=["method", "dataset", "constant", "status"])
     fits = fits.assign(constant=fits["constant"].eq(True), failed=fits["status"] == "failed")
     facts = fits.groupby(["method", "dataset"]).agg({"constant": "all", "failed": "any"}).to_dict("index")
-    cells = {}
+    cells, has_rivals = {}, len(set(summary["method"])) > 1
     for row in summary.to_dict("records"):
         key = (row["method"], row["dataset"])
         if pd.isna(row["accuracy"]):
-            cells[key] = "failed" if facts[key]["failed"] else "skipped"
+            cells[key] = "failed" if facts[key]["failed"] else " skip"
         else:
-            mark = "=" if facts[key]["constant"] else "*" if row["tied_with_best"] is True else " "
+            mark = (
+                "="
+                if facts[key]["constant"]
+                else "*"
+                if has_rivals and row["tied_with_best"] is True
+                else " "
+            )
             cells[key] = _percent(row["accuracy"]) + mark
     return cells
 
 
 def _grid(methods: list[str], columns: list[str], cells: Cells, folds: pd.DataFrame) -> None:
-    """Methods by columns, in as many blocks as the terminal's width needs."""
+    """Methods by columns, in as many blocks as the terminal's width needs. The first shows the families."""
     family = dict(zip(folds["method"], folds["family"], strict=True))
-    for block in _blocks(
-        columns, out.width - _widest(methods, MAX_NAME_WIDTH) - _widest(["Family", *family.values()]) - 1
-    ):
-        table = _table(["Method", "Family"], [_header(column) for column in block])
+    room = out.width - min(MAX_NAME_WIDTH, _widest(["Method", *methods]))
+    for number, block in enumerate(_blocks(columns, room, used=1 + _widest(FAMILIES))):
+        table = _table(["Method"] if number else ["Method", "Family"], list(map(_header, block)))
         for method in methods:
             row = [cells.get((method, column), "") for column in block]
             if any(row):
-                table.add_row(printable(method), family[method], *row)
-        out.print(table)
+                table.add_row(printable(method), *([] if number else [family[method]]), *row)
+        out.print(Padding(table, (min(number, 1), 0, 0, 0), expand=False))
 
 
-def _blocks(columns: list[str], room: int) -> list[list[str]]:
+def _blocks(columns: list[str], room: int, used: int) -> list[list[str]]:
     blocks: list[list[str]] = [[]]
-    used = 0
     for column in columns:
         width = 1 + max(CELL_WIDTH, _widest(_header(column).splitlines()))
         if blocks[-1] and used + width > room:
@@ -143,8 +148,8 @@ def _header(name: str) -> str:
     return "\n".join(textwrap.wrap(printable(name), CELL_WIDTH, break_long_words=False))
 
 
-def _widest(texts: Sequence[str], at_most: int = 1000) -> int:
-    return min(at_most, max(map(cell_len, texts), default=0))
+def _widest(texts: Sequence[str]) -> int:
+    return max(map(cell_len, texts), default=0)
 
 
 def _table(names: list[str], numbers: list[str]) -> Table:

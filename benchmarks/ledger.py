@@ -12,10 +12,13 @@ from ..report.run import EXAMPLES, INSTANCES, PREDICTIONS, read_run
 from ..report.summary import scenario_table, summarise
 from ..report.tables import write_csv
 from ..report.wording import listing
+from .manifest import PLUGIN_FAILED
 from .store import HIDDEN, Store
 
 # Results are comparable where their datasets agree in all of these.
 _CONDITIONS = ("checksum", "split_checksums", "seed", "protocol")
+_PAIR = ["dataset", "method"]
+_OTHER_MACHINE = "This folder was filled on more than one machine, so its times may not compare."
 
 
 @dataclass
@@ -47,6 +50,7 @@ class Ledger:
     def add(self, new: "Ledger", store: Store) -> list[str]:
         """Take in a later run. Returns notes on the earlier results that do not compare with it."""
         notes = self._set_aside(new, store)
+        new = self._without_setbacks(new)
         for name, table in new.tables.items():
             redone = table if name == EXAMPLES else new.tables["folds.csv"]
             self.tables[name] = _joined(self.tables[name], table, redone)
@@ -54,12 +58,24 @@ class Ledger:
         notes += self._outdated(new)
         merged = {key: old[key] | info[key] for key in ("datasets", "methods", "scenarios", "unavailable")}
         merged["commands"] = list(dict.fromkeys([*old["commands"], *info["commands"]]))
-        merged["notes"] = [note for note in old["notes"] if " failed: " not in note] + info["notes"]
+        lasting = [note for note in old["notes"] if not note.startswith(PLUGIN_FAILED)]
+        moved = [_OTHER_MACHINE] if old["machine"] != info["machine"] else []
+        merged["notes"] = list(dict.fromkeys([*lasting, *moved, *info["notes"]]))
         merged["unavailable"] = {
             n: why for n, why in merged["unavailable"].items() if n not in merged["datasets"]
         }
         self.info = info | merged
         return notes
+
+    def _without_setbacks(self, new: "Ledger") -> "Ledger":
+        """`new`, less each dataset and method with a fit that it failed at and this ledger has finished."""
+        before, now = self.tables["folds.csv"], new.tables["folds.csv"]
+        finished = before.loc[before["status"] == "ok"].reindex(columns=[*_PAIR, "key"]).astype(str)
+        setbacks = now.loc[now["status"] != "ok", [*_PAIR, "key"]].merge(finished)
+        spared = {
+            name: _without(table, setbacks, _PAIR) for name, table in new.tables.items() if name != EXAMPLES
+        }
+        return Ledger(new.info, new.tables | spared)
 
     def _outdated(self, new: "Ledger") -> list[str]:
         """A note on the methods that have changed while some of their earlier results remain."""
@@ -138,12 +154,15 @@ def finish_writing(folder: Path) -> None:
             path.unlink()
 
 
+def _without(table: pd.DataFrame, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """`table`, less what matches one of `rows` in `keys`."""
+    unwanted = list(set(rows.loc[:, keys].itertuples(index=False, name=None)))
+    return table.loc[~pd.MultiIndex.from_frame(table.loc[:, keys]).isin(unwanted)] if unwanted else table
+
+
 def _joined(old: pd.DataFrame, new: pd.DataFrame, redone: pd.DataFrame) -> pd.DataFrame:
     """`new`, and the rows of `old` whose dataset and method were not `redone`, grouped by dataset."""
-    keys = [key for key in ("dataset", "method") if key in new]
-    kept = old.loc[
-        ~pd.MultiIndex.from_frame(old.loc[:, keys]).isin(list(set(redone[keys].itertuples(index=False))))
-    ]
+    kept = _without(old, redone, [key for key in _PAIR if key in new])
     if kept.empty or new.empty:
         return new if kept.empty else kept
     both = pd.concat([kept, new], ignore_index=True)

@@ -18,6 +18,7 @@ from .selection import Selection
 from .settings import Settings
 
 LIBRARIES = ("milbench", "numpy", "scipy", "scikit-learn", "POT", "torch", "numba", "pandas", "matplotlib")
+PLUGIN_FAILED = "The run went on without"
 
 
 def manifest(selection: Selection, settings: Settings, command: str) -> dict[str, Any]:
@@ -35,7 +36,9 @@ def manifest(selection: Selection, settings: Settings, command: str) -> dict[str
         "machine": machine(),
         "caps": CAPS,
         "unavailable": selection.unavailable,
-        "notes": [f"{name} failed: {text.splitlines()[-1]}" for name, text in selection.problems.items()],
+        "notes": [
+            f"{PLUGIN_FAILED} {name}: {text.splitlines()[-1]}" for name, text in selection.problems.items()
+        ],
         "datasets": {trial.name: trial.describe() | conditions for trial in trials},
         "methods": {
             name: {field: getattr(method.about, field) for field in described} | {"code": method.fingerprint}

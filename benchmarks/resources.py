@@ -12,13 +12,15 @@ from ..methods.blocks.sharing import CAPACITY_BYTES
 LIBRARY_BYTES = 512 * 2**20
 WORKING_COPIES = 4
 BAGS_OPEN_AT_ONCE = 2
+BYTES_PER_PAIR = 40
+MATRIX_BYTES = 4 * 10**9
 
 
 def worker_count(collections: Iterable[Bags]) -> int:
     """One per core, or as many as fit in memory beside the largest of these datasets."""
     from joblib import cpu_count
 
-    each = LIBRARY_BYTES + CAPACITY_BYTES + WORKING_COPIES * max(map(_resident_bytes, collections))
+    each = LIBRARY_BYTES + CAPACITY_BYTES + max(map(_working_bytes, collections))
     return max(1, min(cpu_count(), available_bytes() // each))
 
 
@@ -31,6 +33,11 @@ def available_bytes() -> int:
             with suppress(OSError, ValueError):  # "max" stands for no limit
                 limits.append(int((group / "memory.max").read_text()) - psutil.Process().memory_info().rss)
     return min(limits)
+
+
+def _working_bytes(bags: Bags) -> int:
+    """Copies of the data, and matrices between bags up to the size at which methods decline."""
+    return WORKING_COPIES * _resident_bytes(bags) + min(BYTES_PER_PAIR * len(bags.sizes) ** 2, MATRIX_BYTES)
 
 
 def _resident_bytes(bags: Bags) -> int:

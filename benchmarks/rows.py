@@ -1,7 +1,7 @@
 """From fits to the rows of the tidy tables."""
 
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -144,11 +144,12 @@ def _examples(trial: Trial) -> Iterable[Block]:
 
 def _stack(blocks: list[Block], columns: list[str]) -> pd.DataFrame:
     """One frame from blocks of lists and single values. A frame for each block would be far slower."""
-    table: dict[str, list[Any]] = {
-        name: [] for name in [*columns, *(name for block in blocks for name in block)]
+    bounds = np.cumsum([0, *(len(block["bag_id"]) for block in blocks)])
+    names = dict.fromkeys([*columns, *(name for block in blocks for name in block)])
+    table = {
+        name: np.full(bounds[-1], np.nan, float if name.startswith("score") else object) for name in names
     }
-    for block in blocks:
-        for name, column in table.items():
-            value = block.get(name, np.nan)
-            column += value if isinstance(value, list) else [value] * len(block["bag_id"])
-    return pd.DataFrame(table)
+    for block, (start, end) in zip(blocks, pairwise(bounds), strict=True):
+        for name, value in block.items():
+            table[name][start:end] = value
+    return pd.DataFrame(table, copy=False).infer_objects()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 from ..datasets.errors import InputError
 
@@ -35,3 +36,12 @@ class Settings:
     @property
     def cv_repeats(self) -> int:
         return self.repeats or (PAPER_REPEATS if self.protocol == "paper" else 1)
+
+
+def format_spec(name: str, settings: dict[str, Any]) -> str:
+    """The reverse of `parse_spec`.
+
+    >>> format_spec("dbow", {"words": 8, "restarts": 1})
+    'dbow:words=8,restarts=1'
+    """
+    return f"{name}:{','.join(f'{key}={value}' for key, value in settings.items())}" if settings else name

@@ -14,7 +14,7 @@ from ..datasets.registry import parse_spec
 from ..datasets.splitting import assign_folds, possible_folds
 from ..synthetic import SCENARIOS, generate
 from .digests import derive_seed, digest
-from .settings import Settings
+from .settings import Settings, format_spec
 
 DEFAULT_FOLDS = 10
 
@@ -75,7 +75,7 @@ class Trial:
         by_repeat: dict[int, list[str]] = {}
         for fold in self.folds:
             by_repeat.setdefault(fold.split.repeat, []).append(fold.checksum)
-        data = self.data
+        data, tested = self.data, self.folds[0].cohorts.test
         return {
             "checksum": data.checksum,
             "split_checksums": [digest(checksums) for checksums in by_repeat.values()],
@@ -88,7 +88,8 @@ class Trial:
             "classes": {str(label): n for label, n in sorted(Counter(data.labels.tolist()).items())},
             "positive": None if data.positive is None else str(data.positive),
             "groups": None if data.groups is None else len(np.unique(data.groups)),
-            "patch_size": self.folds[0].cohorts.test.notes.get("patch_size"),
+            "patch_size": tested.notes.get("patch_size"),
+            "in_micrometres": bool(tested.notes.get("in_micrometres")),
             "credit": data.credit,
             "part_of": self.part_of,
             "notes": self.notes,
@@ -155,14 +156,10 @@ def scenario_levels(spec: str, settings: Settings) -> Iterator[Trial]:
     levels = [typed.pop(scenario.parameter)] if scenario.parameter in typed else scenario.levels
     for level in levels:
         values = {scenario.parameter: level} | typed
-        label = _spec(name, values)
+        label = format_spec(name, values)
         seeds = [derive_seed(name, settings.seed, n) for n in range(settings.repeats or scenario.replicates)]
         folds = [_whole(Cohorts(*generate(label, seed)), n) for n, seed in enumerate(seeds)]
-        yield Trial(label, "test", folds, [], None, _spec(name, typed), scenario.parameter, str(level))
-
-
-def _spec(name: str, settings: dict[str, Any]) -> str:
-    return f"{name}:{','.join(f'{key}={value}' for key, value in settings.items())}" if settings else name
+        yield Trial(label, "test", folds, [], None, format_spec(name, typed), scenario.parameter, str(level))
 
 
 def _whole(cohorts: Cohorts, repeat: int) -> Fold:

@@ -20,7 +20,9 @@ def kill_tree(pid: int) -> None:
     """End a process and all that it started."""
     with suppress(psutil.NoSuchProcess):
         root = psutil.Process(pid)
-        for process in [*root.children(recursive=True), root]:
+        children = root.children(recursive=True)
+        # Another process goes first, or it might carry on without its children and give a wrong answer.
+        for process in [*children, root] if pid == os.getpid() else [root, *children]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
 
