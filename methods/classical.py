@@ -53,9 +53,7 @@ class ClassicalClassifier(BagClassifier):
         features = TEXT_COMPONENTS if is_text(bags) else bags.n_features
         self._decline_if_too_large(Size(len(bags), float(instances), features, y.max() + (y.max() > 1)))
         if (bags.sizes > limit).any():
-            self.params_["cap_bag_size"] = (
-                f"bags over {limit} became {self.bag_means} cluster means"
-            )
+            self.params_["cap_bag_size"] = f"bags over {limit} became {self.bag_means} cluster means"
         if is_text(bags):
             self.params_["cap_features"] = "65 principal components of the 3,000 most varied features"
         self.preparation_, stack = prepare(bags, self.scaling, self.bag_means)
@@ -95,12 +93,10 @@ class ClassicalClassifier(BagClassifier):
         gigabytes, minutes = (memory + 32 * size.instances * size.features) / 1e9, seconds / 60
         data = f"{size.bags:,.0f} bags of {size.instances:,.0f} instances in all"
         if gigabytes > self.max_gb:
-            raise SkipError(
-                f"needs about {gigabytes:,.1f} GB for {data}; the limit is max_gb={self.max_gb:g}"
-            )
+            raise SkipError(f"needs about {gigabytes:,.1f} GB for {data}, over max_gb={self.max_gb:g}")
         if minutes > self.max_minutes:
             raise SkipError(
-                f"needs about {minutes:,.0f} minutes for {data}; the limit is max_minutes={self.max_minutes:g}"
+                f"needs about {minutes:,.0f} min for {data}, over max_minutes={self.max_minutes:g}"
             )
 
 
