@@ -97,10 +97,10 @@ def _read(source: Any, labels: Any, options: Options, offline: bool) -> Dataset:
 
 
 def _name(path: Path) -> str:
-    if not path.is_dir():
-        return plain_name(path).stem
-    folder = path.resolve()
-    return folder.parent.name if folder.name in CLAM_FOLDERS else folder.name
+    folder = path.resolve().parent if path.resolve().name in CLAM_FOLDERS else path.resolve()
+    name = folder.name if path.is_dir() else plain_name(path).stem
+    # Under a catalogue's name, the report would hold the user's data against published results.
+    return f"{name} (local)" if name in DATASETS else name
 
 
 def _of_instances(options: Options, labels: Any) -> Options:
