@@ -18,7 +18,7 @@ from .options import Json, Plugins
 
 Kind = Literal["methods", "datasets", "scenarios", "suites"]
 
-# For each kind: its registry, the fields in the table, and those that only JSON has room for.
+# For each kind: its registry, the fields in the table, and those that only JSON and Markdown have room for.
 _KINDS: dict[str, tuple[Any, tuple[str, ...], tuple[str, ...]]] = {
     "methods": (METHODS, ("name", "family", "summary"), ("citation", "departures")),
     "datasets": (DATASETS, ("name", "bundled", "summary"), ("folds", "part_of", "credit")),
@@ -28,7 +28,12 @@ _KINDS: dict[str, tuple[Any, tuple[str, ...], tuple[str, ...]]] = {
 
 
 def list_registry(
-    kind: Annotated[Kind, typer.Argument(help="What to list.")], as_json: Json = False, plugin: Plugins = None
+    kind: Annotated[Kind, typer.Argument(help="What to list.")],
+    as_json: Json = False,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print every field as a Markdown table.")
+    ] = False,
+    plugin: Plugins = None,
 ) -> None:
     """List the methods, datasets, scenarios or suites."""
     load_plugins(plugin)
@@ -38,6 +43,11 @@ def list_registry(
         rows.sort(key=lambda row: FAMILIES.index(row["family"]))
     if as_json:
         print(json.dumps(rows, indent=2, default=str))
+        return
+    if markdown:
+        header = [[name.capitalize() for name in shown + more], ["---"] * len(shown + more)]
+        for cells in header + [[_cell(value).replace("|", "\\|") for value in row.values()] for row in rows]:
+            print(f"| {' | '.join(cells)} |")
         return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in shown:
