@@ -33,9 +33,11 @@ class ClusterPool:
     def __init__(self, address: str, plugins: Sequence[Plugin], time_limit: float | None) -> None:
         try:
             from distributed import Client
+            from distributed.comm.addressing import get_address_host_port
         except ImportError:
             raise InputError('--scheduler needs Dask: pip install "dask[distributed]"') from None
         try:
+            get_address_host_port(address)  # a Client with a malformed one hangs at exit
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None

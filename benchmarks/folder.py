@@ -29,11 +29,7 @@ def claim(folder: Path) -> Iterator[None]:
         raise InputError(f"Cannot keep results in {folder}: {error.strerror}.") from None
     with exclusive(folder):
         replace_file(folder / HIDDEN / ".gitignore", b"*\n")
-        for draft in [
-            *(folder / HIDDEN).glob(".*.tmp"),
-            *(d for n in OURS for d in folder.glob(f".{n}.*.tmp")),
-        ]:
-            draft.unlink()  # left by a run that was killed while writing
+        _remove_drafts(folder)
         yield
 
 
@@ -49,6 +45,13 @@ def exclusive(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _remove_drafts(folder: Path) -> None:
+    """Clear away what a run that was killed while writing left half-written."""
+    for name in (HIDDEN, *OURS):
+        for draft in (*folder.glob(f".{name}.*.tmp"), *folder.glob(f"{name}/.*.tmp")):
+            draft.unlink()
 
 
 def _refuse_foreign_files(folder: Path) -> None:

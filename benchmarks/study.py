@@ -1,5 +1,6 @@
 """The Python API."""
 
+import inspect
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..datasets import load
 from .plugins import load_plugins
 from .results import Results
 from .runner import Execution, Runner
@@ -49,6 +51,7 @@ def run(
 
     The other arguments are the command's flags.
     """
+    inspect.signature(load).bind(datasets, **reading)  # a misspelt keyword is a TypeError, as anywhere
     settings = Settings(seed, protocol, folds, repeats, device)
     execution = Execution(jobs, time_limit, scheduler, quiet)
     load_plugins(_listed(plugins))

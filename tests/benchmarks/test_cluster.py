@@ -1,6 +1,7 @@
 """A real Dask scheduler and workers, on loopback."""
 
 import json
+import socket
 
 import pytest
 
@@ -43,3 +44,15 @@ def test_a_cluster_that_loses_a_worker_equals_a_local_run(processes, study, tmp_
 
     hung = study(methods="faulty:fault=hang", folds=2, time_limit=0.3, scheduler=address, out=None)
     assert set(hung.folds["reason"]) == {"Stopped at the time limit of 0.3 s."}
+
+
+@pytest.mark.parametrize("address", ["nonsense://x", "127.0.0.1:{port}"])
+def test_a_scheduler_that_is_not_there_is_bad_input(processes, address):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        impatient = "from milbench.benchmarks import cluster; cluster.CONNECT_SECONDS = 0.2"
+        run = processes.run(
+            "--method", "dice", "--scheduler", address.format(port=deaf.getsockname()[1]), prelude=impatient
+        )
+        (message,) = run.communicate(timeout=60)[0].splitlines()
+    assert run.returncode == 2 and "Cannot reach a Dask scheduler" in message
