@@ -7,6 +7,7 @@ import numpy as np
 from ..blocks.diverse_density import Concept, DiverseDensity
 from ..blocks.stack import Stack
 from ..blocks.tuning import Task
+from ..classical import Size
 from ..registry import register
 from .base import InstanceClassifier
 
@@ -45,6 +46,10 @@ class EMDD(InstanceClassifier):
 
     def _score_instances(self, instances: np.ndarray) -> np.ndarray:
         return np.column_stack([each.log_probability(instances) for each in self.concepts_]) - self.threshold_
+
+    def _needs(self, size: Size) -> tuple[float, float]:
+        values = size.instances * size.features
+        return 24 * values + 2048 * size.bags, 5e-8 * values * self.starts * size.problems
 
 
 def _best_threshold(scores: np.ndarray, signed_weights: np.ndarray) -> float:

@@ -38,6 +38,8 @@ def roc_curves(mistakes: Mistakes) -> Figure:
 
 def confusion_matrices(mistakes: Mistakes) -> Figure:
     """For the most accurate methods: three of them, or one where the classes are many."""
+    import seaborn  # slow to import, and only a report on one dataset needs it
+
     classes = [shorten(label, 18) for label in mistakes.classes]
     methods = mistakes.methods[: 3 if len(classes) <= 4 else 1]
     side = min(max(1.9, 0.36 * len(classes)), 6.5)
@@ -52,15 +54,23 @@ def confusion_matrices(mistakes: Mistakes) -> Figure:
         axes = style.place(figure, left + position * (side + 0.5), bottom, side, side)
         counts = mistakes.confusion(method)
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        axes.imshow(shares, cmap="Greys", vmin=0, vmax=1.15, interpolation="none")
-        for row, column in np.argwhere(counts if len(classes) > 4 else counts >= 0) if named else ():
-            look = {
-                "color": "white" if shares[row, column] > 0.6 else style.INK,
-                "size": 7.5 if side > 3 else 10,
-            }
-            axes.text(column, row, f"{counts[row, column]:,}", ha="center", va="center", **look)
-        axes.set_xticks(range(len(named)), named)
-        axes.set_yticks(range(len(named)), [""] * len(named) if position else named)
+        written = [[f"{n:,}" if n or len(classes) <= 4 else "" for n in row] for row in counts]
+        seaborn.heatmap(
+            shares,
+            ax=axes,
+            cmap="Greys",
+            vmin=0,
+            vmax=1.15,
+            cbar=False,
+            annot=written if named else False,
+            fmt="",
+            annot_kws={"size": 7.5 if side > 3 else 10},
+            xticklabels=False,
+            yticklabels=False,
+        )
+        middles = np.arange(len(named)) + 0.5
+        axes.set_xticks(middles, named)
+        axes.set_yticks(middles, [""] * len(named) if position else named, rotation=0)
         axes.tick_params("x", labelrotation=45 * slanted, labelrotation_mode="xtick")
         axes.set(
             title=shorten(method, int(12 * side)), xlabel="Predicted", ylabel="" if position else "True class"
