@@ -7,7 +7,7 @@ import numpy as np
 
 from .blocks.pairs import typical
 from .blocks.stack import Stack
-from .blocks.tuning import COSTS, WIDTHS, Task, tune_svm
+from .blocks.tuning import COSTS, SEARCH_BAGS, WIDTHS, Task, tune_svm
 from .classical import ClassicalClassifier, Size, grid
 
 
@@ -42,6 +42,8 @@ class KernelSVM(ClassicalClassifier):
         self.svm_ = tune_svm(kernels(), task, grid(self.C, COSTS))
         self.chosen_ = offered[self.svm_.index]
         self.params_ |= {**self.chosen_, "C": self.svm_.cost}
+        if len(stack) > SEARCH_BAGS:
+            self.params_["cap_search"] = f"settings chosen on a sample of {SEARCH_BAGS:,} bags"
 
     @property
     def held_out_scores_(self) -> np.ndarray:
@@ -52,7 +54,9 @@ class KernelSVM(ClassicalClassifier):
         return self.task_.per_class(self.svm_.scores(self._kernel(stack, **self.chosen_)))
 
     def _needs(self, size: Size) -> tuple[float, float]:
-        return 28 * size.bags**2, 1e-6 * size.bags**2 * size.problems
+        return 28 * size.bags**2, (
+            1e-6 * min(size.bags, SEARCH_BAGS) ** 2 + 1e-7 * size.bags**2
+        ) * size.problems
 
     def _distance_kernels(self, distances: np.ndarray) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
         """exp(-D / γ) for each width in the grid. D is not squared."""

@@ -1,7 +1,7 @@
 """Choosing settings by cross-validation inside the training fold."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from .smo import solve_svm
 # Grids. Of settings that do equally well, the first is kept.
 COSTS = (1.0, 10.0, 100.0, 1000.0)
 WIDTHS = (1.0, 0.5, 2.0, 0.25, 4.0)  # times the median training distance
+SEARCH_BAGS = 2000
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,16 @@ class Task:
         folds = shared(key, lambda: assign_folds(self.y, self.groups, n_folds, self.seed))
         return [folds == fold for fold in range(n_folds)]
 
+    def sample(self, size: int) -> tuple[np.ndarray, "Task"]:
+        """The positions of about `size` bags, from every class in proportion, and their task."""
+        if len(self.y) <= size:
+            return np.arange(len(self.y)), self
+        order = np.random.default_rng(self.seed).permutation(len(self.y))
+        quotas = np.ceil(np.bincount(self.y) * size / len(self.y)).astype(int)
+        rows = np.sort(np.concatenate([order[self.y[order] == code][:n] for code, n in enumerate(quotas)]))
+        groups = None if self.groups is None else self.groups[rows]
+        return rows, replace(self, y=self.y[rows], weights=self.weights[rows], groups=groups)
+
     def merit(self, scores: np.ndarray) -> float:
         """Accuracy of per-class scores. With two classes AUC is added, as it is the less noisy."""
         accuracy = np.average(scores.argmax(axis=1) == self.y, weights=self.weights)
@@ -85,24 +96,36 @@ class TunedSVM:
 
 
 def tune_svm(kernels: Iterable[np.ndarray], task: Task, costs: Iterable[float] = COSTS) -> TunedSVM:
-    """Choose a kernel matrix and a cost by inner 5-fold cross-validation, then fit on all bags."""
+    """Choose a kernel matrix and a cost by inner 5-fold cross-validation, then fit on all bags.
+
+    With more than `SEARCH_BAGS` bags, the choice is made on a stratified sample of about that many.
+    """
     _, index, cost, kernel, scores = max(_trials(kernels, task, tuple(costs)), key=lambda trial: trial[0])
+    if len(scores) < len(task.y):
+        (scores,) = _held_out_scores(kernel, task, (cost,))
     solutions = [solve_svm(kernel, signs, cost * task.weights) for signs in task.signs]
     coef = np.column_stack([solution.coef for solution in solutions])
     return TunedSVM(index, cost, coef, np.array([solution.bias for solution in solutions]), scores)
 
 
 def _trials(kernels: Iterable[np.ndarray], task: Task, costs: tuple[float, ...]) -> Iterator[tuple[Any, ...]]:
-    folds, problems = task.held_out(), task.signs
+    rows, sample = task.sample(SEARCH_BAGS)
     for index, kernel in enumerate(kernels):
         kernel = np.ascontiguousarray(kernel, dtype=np.float32)
-        scores = np.empty((len(costs), len(task.y), len(problems)))
-        for held_out in folds:
-            weights = np.where(held_out, 0.0, task.weights)
-            for problem, signs in enumerate(problems):
-                solution = None
-                for position, cost in enumerate(costs):
-                    solution = solve_svm(kernel, signs, cost * weights, solution)
-                    scores[position, held_out, problem] = solution.scores[held_out]
-        for cost, held_out_scores in zip(costs, scores, strict=True):
-            yield task.merit(task.per_class(held_out_scores)), index, cost, kernel, held_out_scores
+        searched = kernel if sample is task else kernel[np.ix_(rows, rows)]
+        for cost, scores in zip(costs, _held_out_scores(searched, sample, costs), strict=True):
+            yield sample.merit(sample.per_class(scores)), index, cost, kernel, scores
+
+
+def _held_out_scores(kernel: np.ndarray, task: Task, costs: tuple[float, ...]) -> np.ndarray:
+    """Shape (costs, bags, problems). Each cost starts from the solution of the one before."""
+    problems = task.signs
+    scores = np.empty((len(costs), len(task.y), len(problems)))
+    for held_out in task.held_out():
+        weights = np.where(held_out, 0.0, task.weights)
+        for problem, signs in enumerate(problems):
+            solution = None
+            for position, cost in enumerate(costs):
+                solution = solve_svm(kernel, signs, cost * weights, solution)
+                scores[position, held_out, problem] = solution.scores[held_out]
+    return scores
