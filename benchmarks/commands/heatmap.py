@@ -1,7 +1,7 @@
 """`milbench heatmap`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import typer
@@ -24,11 +24,11 @@ class _Scored(NamedTuple):
     """One bag as a model saw it."""
 
     title: str
+    quantity: str
+    values: np.ndarray
     coords: np.ndarray
     patch_size: float | None
     in_micrometres: bool
-    scores: np.ndarray
-    attention: np.ndarray | None
 
 
 def heatmap(
@@ -77,10 +77,10 @@ def heatmap(
     from ..backdrop import read_backdrop
 
     if run and bag is not None and not (bag_file or model or classes or branch):
-        name, scored = bag, _from_run(run, bag, method, dataset)
+        name, scored = bag, _from_run(run, bag, method, dataset, show)
     elif bag_file and model and not (run or bag or method or dataset):
         load_plugins(plugin)
-        name, scored = bag_file.stem, _from_file(bag_file, model, classes, branch, device)
+        name, scored = bag_file.stem, _from_file(bag_file, open_model(model, classes, device), branch, show)
     else:
         raise InputError(
             "Give either BAG_FILE and --model (with --classes, --branch), "
@@ -90,7 +90,7 @@ def heatmap(
     image_format, table = out.suffix.lower().lstrip("."), out.with_name(f"{out.stem}-top-patches.csv")
     if image_format not in _FORMATS:
         raise InputError(f"--out must end in one of {', '.join(f'.{suffix}' for suffix in _FORMATS)}.")
-    patches = _patch_map(scored, show, patch_size)
+    patches = _patch_map(scored, patch_size)
     backdrop = read_backdrop(image, downsample, scored.in_micrometres) if image else None
     picture = patches.image_bytes(image_format, backdrop)
     prepare_outputs([out, table], inputs=[bag_file, model, image])
@@ -99,7 +99,7 @@ def heatmap(
     say(f"{scored.title}\nWrote {out} and {table}.")
 
 
-def _patch_map(scored: _Scored, show: str | None, patch_size: int | None) -> "PatchMap":
+def _patch_map(scored: _Scored, patch_size: int | None) -> "PatchMap":
     from ..patch_map import PatchMap
 
     size = patch_size or scored.patch_size
@@ -108,40 +108,43 @@ def _patch_map(scored: _Scored, show: str | None, patch_size: int | None) -> "Pa
             "The feature file does not say how large a patch is. Give --patch-size, in level-0 pixels "
             "(often 256 or 512). Patches may overlap or have gaps, so the coordinates cannot tell."
         )
-    if show == "attention" and scored.attention is None:
+    return PatchMap(scored.title, scored.quantity, scored.coords, scored.values, size)
+
+
+def _quantity(show: str | None, attends: bool) -> str:
+    if show == "attention" and not attends:
         raise InputError("This method has no attention. Use --show score.")
-    if show == "score" or scored.attention is None:
-        return PatchMap(scored.title, "score", scored.coords, scored.scores, size)
-    return PatchMap(scored.title, "attention", scored.coords, scored.attention, size)
+    return show or ("attention" if attends else "score")
 
 
-def _from_run(folder: Path, bag_id: str, method: str | None, dataset: str | None) -> _Scored:
+def _from_run(
+    folder: Path, bag_id: str, method: str | None, dataset: str | None, show: str | None
+) -> _Scored:
     from ..held_out import held_out_bag
 
     bag = held_out_bag(folder, bag_id, method, dataset)
     title = (
         f"{bag_id}: label {bag.label}, predicted {bag.predicted}\n{bag.method}, held out in fold {bag.fold}"
     )
-    return _Scored(title, bag.coords, bag.patch_size, bag.in_micrometres, bag.scores, bag.attention)
+    quantity = _quantity(show, bag.attention is not None)
+    values = bag.scores if quantity == "score" or bag.attention is None else bag.attention
+    return _Scored(title, quantity, values, bag.coords, bag.patch_size, bag.in_micrometres)
 
 
-def _from_file(
-    path: Path, model_file: Path, classes: str | None, branch: str | None, device: str | None
-) -> _Scored:
-    from ...methods.deep.abmil import AttentionClassifier
-
+def _from_file(path: Path, model: Any, branch: str | None, show: str | None) -> _Scored:
+    quantity = _quantity(show, hasattr(model, "attention"))
+    if branch is not None and quantity != "attention":
+        raise InputError("--branch chooses among attention branches, and this map shows scores.")
     bag = datasets.read_bag(path)
     if bag.coords is None:
         raise InputError(f"{path} has no patch coordinates. Use the slide's .h5 file, which holds `coords`.")
-    model, bags = open_model(model_file, classes, device), datasets.Bags([bag.features])
+    bags = datasets.Bags([bag.features])
     chances = model.predict_proba(bags)[0]
     title = f"{path.stem}: predicted {model.classes_[chances.argmax()]}, probability {chances.max():.4f}"
-    attention = None
-    if isinstance(model, AttentionClassifier):
+    if quantity == "score":
+        (values,) = model.instance_scores(bags)
+    else:
         named = {str(label): label for label in model.classes_.tolist()}
-        attention = model.attention(bags, None if branch is None else named.get(branch, branch))[0]
-    if branch is not None:
-        title += f"\nBranch: {branch}"
-    return _Scored(
-        title, bag.coords, bag.patch_size, bag.in_micrometres, model.instance_scores(bags)[0], attention
-    )
+        (values,) = model.attention(bags, None if branch is None else named.get(branch, branch))
+        title += "" if branch is None else f"\nBranch: {branch}"
+    return _Scored(title, quantity, values, bag.coords, bag.patch_size, bag.in_micrometres)

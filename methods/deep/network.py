@@ -68,5 +68,9 @@ class Network(nn.Module):
 
 def log_odds(logits: Tensor) -> Tensor:
     """Each class against the rest, along the last axis. Unlike probabilities, these never saturate."""
-    own = torch.eye(logits.shape[-1], dtype=torch.bool, device=logits.device)
-    return logits - logits.unsqueeze(-2).masked_fill(own, -torch.inf).logsumexp(dim=-1)
+    best, at = logits.max(dim=-1, keepdim=True)
+    others = logits.scatter(-1, at, -torch.inf)
+    rest_of_best = others.logsumexp(dim=-1, keepdim=True)
+    total = torch.logaddexp(best, rest_of_best)
+    # Taking a class out of the total is exact enough for all but the best, which may be nearly all of it.
+    return logits - (total + (others - total).exp().neg().log1p()).scatter(-1, at, rest_of_best)

@@ -52,7 +52,7 @@ def standard_recipe(sizes: np.ndarray, typed: dict[str, Any]) -> Recipe:
         "attention_width": max(1, hidden // 2),
         "learning_rate": paper.learning_rate * paper.hidden / hidden * math.sqrt(min(batch_size, 64)),
         "batch_size": batch_size,
-        "min_epochs": max_epochs // 3,
+        "min_epochs": max(1, max_epochs // 3),
         "max_epochs": max_epochs,
         "patience": max(1, max_epochs // 5),
         "final_share": 1 / 3,

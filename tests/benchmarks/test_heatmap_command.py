@@ -91,6 +91,7 @@ def test_a_file_is_drawn_and_its_top_patches_listed(command, slide, arguments, q
         ("slide.npy", "no patch coordinates"),
         ("missing.h5", "missing.h5"),
         ("slide.h5 --branch z", "not among the classes"),
+        ("slide.h5 --branch a --show score", "--branch"),
         ("slide.h5 --run folder", "Give either"),
         ("slide.h5 --image half.png", "--downsample"),
         ("stamp.h5 --image half.png", "micrometres"),

@@ -12,7 +12,7 @@ from milbench.methods.deep.adam import Adam
 from milbench.methods.deep.dropout import Dropout
 from milbench.methods.deep.feed import Feed
 from milbench.methods.deep.inputs import Inputs
-from milbench.methods.deep.network import Shape
+from milbench.methods.deep.network import Shape, log_odds
 from milbench.methods.deep.passes import backward, instance_values
 
 SIZES = (1, 2, 3, 7, 15, 16, 17, 40)
@@ -94,6 +94,14 @@ def test_the_pooling_baselines(name, classes):
         strongest = (chances[:, 1] if classes == 2 else chances.amax(1)).argmax()
         vector = hidden.mean(0) if name == "mean-pool" else hidden[strongest]
         torch.testing.assert_close(logits, network.classifier(vector))
+
+
+@pytest.mark.parametrize("scale", [0, 1, 300])
+@pytest.mark.parametrize("classes", [2, 5])
+def test_log_odds_hold_far_past_saturation(classes, scale):
+    logits = scale * np.random.default_rng(0).normal(size=(50, classes))
+    rest = [np.logaddexp.reduce(np.delete(logits, c, axis=1), axis=1) for c in range(classes)]
+    np.testing.assert_allclose(log_odds(torch.tensor(logits).float()), logits - np.transpose(rest), atol=2e-4)
 
 
 def test_the_papers_network_has_the_papers_layers():
