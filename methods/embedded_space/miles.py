@@ -15,7 +15,7 @@ from ..registry import register
 
 WIDTHS = (1.0, 0.25)
 PENALTIES = (0.3, 0.1, 0.03, 0.01)
-CANDIDATES = 12_000
+CANDIDATES, SIMILARITIES = 12_000, 20_000_000
 
 
 @register(
@@ -38,10 +38,10 @@ class MILES(ClassicalClassifier):
     amounts: ClassVar[tuple[str, ...]] = ("width", "penalty")
 
     def _fit_stack(self, stack: Stack, task: Task) -> None:
-        candidates = stack.instances
-        if len(candidates) > CANDIDATES:
-            candidates = np.random.default_rng(self.seed_).choice(candidates, CANDIDATES, replace=False)
-            self.params_["cap_instances"] = f"selects among a sample of {CANDIDATES:,} instances"
+        candidates, most = stack.instances, _most_candidates(len(stack))
+        if len(candidates) > most:
+            candidates = np.random.default_rng(self.seed_).choice(candidates, most, replace=False)
+            self.params_["cap_instances"] = f"selects among a sample of {most:,} instances"
         squared = closest_instances(stack, candidates)[0]
         median, penalties = typical(squared), grid(self.penalty, PENALTIES)
         trials = []
@@ -71,9 +71,13 @@ class MILES(ClassicalClassifier):
         return self.task_.per_class(similarities @ self.coef_ + self.bias_)
 
     def _needs(self, size: Size) -> tuple[float, float]:
-        candidates = min(size.instances, CANDIDATES)
+        candidates = min(size.instances, _most_candidates(size.bags))
         distances = 2 * size.all_pairs_seconds * candidates / size.instances
-        return 28 * size.bags * candidates, distances + 1e-7 * size.bags * candidates * size.problems
+        return 28 * size.bags * candidates, distances + 2e-10 * size.bags**2 * candidates * size.problems
+
+
+def _most_candidates(bags: float) -> int:
+    return min(CANDIDATES, int(SIMILARITIES // bags))
 
 
 def _centred_similarities(squared: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
