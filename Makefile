@@ -7,7 +7,7 @@ BIN := .venv/bin
 install: .venv/installed
 
 study: install
-	$(BIN)/python -m benchmarks run --suite all
+	$(BIN)/python -m benchmarks run --suite all $(ARGS)
 
 test: install
 	$(BIN)/ruff check .

@@ -22,6 +22,8 @@ from .jobs import Outcome, Task
 from .plugins import format_traceback
 from .trials import Cohorts, Split
 
+MANY_CLASSES = 10  # with more, the digits of the scores are nearly all of a result folder
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -70,8 +72,10 @@ def _evaluate(task: Task, parts: Parts) -> Outcome:
     # Metrics come from the scores as they are written, so the tables can be checked against each other.
     names = _names(predicted.tolist(), parts.classes)
     columns = _names(np.asarray(model.classes_).tolist(), parts.classes) if exact else []
+    digits = 6 if len(columns) <= MANY_CLASSES else 3
     scores = {
-        name: [float(f"{x:.6g}") + 0 for x in xs] for name, xs in zip(columns, exact.values(), strict=True)
+        name: [float(f"{x:.{digits}g}") + 0 for x in xs]
+        for name, xs in zip(columns, exact.values(), strict=True)
     }
     measures |= fold_metrics(
         _names(test.labels.tolist(), parts.classes), names, scores, parts.classes.values()

@@ -135,8 +135,6 @@ def _fit(model: Any, spec: str, data: Dataset) -> Any:
         estimators.fit(model, data.bags, data.labels, groups=data.groups)
     except SkipError as error:
         raise InputError(f"{spec} cannot handle {data.name}: {error}") from None
-    if not hasattr(model, "classes_"):
-        model.classes_ = np.unique(data.labels)
     return model
 
 

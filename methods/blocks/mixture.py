@@ -7,7 +7,7 @@ import numpy as np
 
 from .clustering import nearest_centres
 
-_VARIANCE_FLOOR = 0.01  # of each feature's variance
+_FLOOR = 0.01  # of the data's covariance
 
 
 @dataclass(frozen=True)
@@ -49,29 +49,29 @@ class Mixture:
         return np.column_stack([constant, linear, precisions.reshape(len(linear), -1) / -2])
 
 
-def fit_mixture(points: np.ndarray, centres: np.ndarray, steps: int = 5, full: bool = False) -> Mixture:
+def fit_mixture(points: np.ndarray, centres: np.ndarray, steps: int, full: bool = False) -> Mixture:
     """Expectation-maximisation from the clusters around `centres`, with `full` or diagonal covariances.
 
-    A component may hold just two instances, so each gets one pseudo-instance of the pooled variance
+    A component may hold just two instances, so each gets one pseudo-instance of the pooled covariance
     within clusters, and a floor.
     """
-    points = points.astype(np.float32)
+    points = points.astype(np.float64 if full else np.float32)
     d, terms, nearest = points.shape[1], _terms(points, full), nearest_centres(points, centres)
-    pooled = ((points - centres[nearest]) ** 2).mean(axis=0)
-    floor = _VARIANCE_FLOOR * points.var(axis=0, dtype=np.float64) + 1e-6
+    pooled = _products(points - centres[nearest], full).mean(axis=0)
+    floor = _FLOOR * _products(points - points.mean(axis=0, dtype=np.float64), full).mean(axis=0)
+    floor += 1e-6 * (np.eye(d).ravel() if full else 1)
 
     def maximise(posteriors: np.ndarray) -> Mixture:
         sums = (posteriors.T @ terms).astype(np.float64)
         counts = sums[:, :1] + 1e-10
         means = sums[:, 1 : d + 1] / counts
         scatter = sums[:, d + 1 :] - counts * _products(means, full)
-        covariances, added = scatter / (counts + 1), pooled / (counts + 1) + floor
-        covariances = (
-            covariances.reshape(-1, d, d) + added[:, None] * np.eye(d) if full else covariances + added
+        covariances = (scatter + pooled) / (counts + 1) + floor
+        return Mixture(
+            counts[:, 0] / counts.sum(), means, covariances.reshape(-1, d, d) if full else covariances
         )
-        return Mixture(counts[:, 0] / counts.sum(), means, covariances)
 
-    mixture = maximise(np.eye(len(centres), dtype=np.float32)[nearest])
+    mixture = maximise(np.eye(len(centres), dtype=points.dtype)[nearest])
     for _ in range(steps):
         mixture = maximise(mixture.posteriors_of_terms(terms))
     return mixture

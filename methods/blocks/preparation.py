@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...datasets.bags import Bags
+from ...datasets.bags import Bags, dense
 from .clustering import kmeans
 from .scaling import RankScaler, Scaler, fit_rank_scaler, fit_scaler, is_text
 from .sharing import shared
@@ -71,5 +71,5 @@ def _summaries(bags: Bags, limit: float, means: int) -> list[np.ndarray]:
 
 def _canonical(bag: np.ndarray) -> np.ndarray:
     """The instances in an order of their own, so that the order in the file cannot matter."""
-    bag = np.ascontiguousarray(bag if isinstance(bag, np.ndarray) else bag.toarray())
+    bag = np.ascontiguousarray(dense(bag))
     return bag[np.argsort(bag.view(f"V{bag.shape[1] * bag.itemsize}")[:, 0])]

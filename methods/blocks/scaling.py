@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...datasets.bags import Bags
+from ...datasets.bags import Bags, dense
 
 SCALINGS = ("standard", "range", "common")
 _QUANTILES = 257
@@ -24,7 +24,7 @@ class Scaler:
     def __call__(self, bag: Any) -> np.ndarray:
         if self.columns is not None:
             bag = bag[:, self.columns]
-        scaled = _dense(bag) - self.centre
+        scaled = dense(bag) - self.centre
         scaled *= self.factor
         return scaled if self.basis is None else scaled @ self.basis
 
@@ -39,11 +39,11 @@ def fit_scaler(bags: Bags, scaling: str = "standard") -> Scaler:
     if is_text(bags):
         return _text_reduction(bags)
     # Sums are taken about one instance, so that a large offset costs no precision.
-    origin = _dense(bags[0][:1])[0].astype(np.float64)
+    origin = dense(bags[0][:1])[0].astype(np.float64)
     total, squares, low, high = np.zeros((4, bags.n_features))
     for bag in bags:
         for start in range(0, bag.shape[0], 256):
-            shifted = _dense(bag[start : start + 256]) - origin
+            shifted = dense(bag[start : start + 256]) - origin
             total += shifted.sum(axis=0)
             squares += np.einsum("ij,ij->j", shifted, shifted)
             if scaling == "range":
@@ -64,7 +64,7 @@ class RankScaler:
     ranks: list[np.ndarray]
 
     def __call__(self, bag: Any) -> np.ndarray:
-        return np.column_stack(list(map(np.interp, _dense(bag).T, self.values, self.ranks)))
+        return np.column_stack(list(map(np.interp, dense(bag).T, self.values, self.ranks)))
 
 
 def fit_rank_scaler(instances: np.ndarray) -> RankScaler:
@@ -95,7 +95,3 @@ def _text_reduction(bags: Bags) -> Scaler:
     pca: Any = PCA(components, svd_solver="arpack", random_state=0).fit(instances[:, columns])
     factor = np.full(len(columns), 1 / np.sqrt(pca.explained_variance_.mean()))
     return Scaler(mean[columns], factor, columns, pca.components_.T)
-
-
-def _dense(bag: Any) -> np.ndarray:
-    return bag if isinstance(bag, np.ndarray) else bag.toarray()

@@ -45,10 +45,9 @@ class Vocabularies:
     def mixtures(self, stack: Stack) -> list[Mixture]:
         """Gaussian mixtures, each started from the k-means vocabulary of its size."""
         points = self._sample(stack)
-        return [
-            fit_mixture(points, centres, full=points.shape[1] <= FULL_COVARIANCE)
-            for centres in self.prototypes(stack)
-        ]
+        full = points.shape[1] <= FULL_COVARIANCE
+        # With many features the posteriors are nearly hard, so EM has little to add to k-means.
+        return [fit_mixture(points, centres, 15 if full else 5, full) for centres in self.prototypes(stack)]
 
     def describe(self, stack: Stack) -> dict[str, Any]:
         """Entries for a method's `params_`."""
