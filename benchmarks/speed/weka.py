@@ -5,17 +5,19 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ...datasets import Dataset
+from ...datasets import Bags, Dataset
 from ...methods import create
 from ...methods.blocks.pairs import typical_squared_distance
+from ...methods.blocks.preparation import prepare
 from ...methods.blocks.stack import Stack
 from .files import write_relational_arff
 from .harness import Comparison, MissingPeerError, timed
-from .workloads import Fold, cross_validate, folds, real_data, standardised
+from .workloads import Fold, cross_validate, folds, real_data
 
 _FOLDS = 5
 _COST, _WIDTH = 10, 0.25
@@ -57,10 +59,10 @@ public class Folds {
 
 def compare(small: bool) -> Iterator[Comparison]:
     weka = find_weka()
-    musk, elephant = real_data("musk1", small), real_data("elephant", small)
+    musk, elephant = real_data("musk1", small), _without_constants(real_data("elephant", small))
     starts = round(3 * musk.bags.sizes[musk.labels == 1].mean())
-    gamma = 1 / (_WIDTH * typical_squared_distance(Stack.of(standardised(musk))))
-    svm = f"C={_COST},width={_WIDTH}"
+    gamma = 1 / (_WIDTH * typical_squared_distance(prepare(musk.bags, "range", None)[1]))
+    svm = f"C={_COST},width={_WIDTH},scaling=range"
     rbf = f"weka.classifiers.functions.supportVector.RBFKernel -G {gamma}"
     for data, specs, arguments, note in (
         (
@@ -78,9 +80,9 @@ def compare(small: bool) -> Iterator[Comparison]:
         (
             musk,
             [f"mi-svm:{svm}", f"mi-svm-instance:{svm}"],
-            ["MISVM", "-N", "1", "-C", str(_COST), "-I", "10", "-K", rbf],
-            "Weka's MISVM relabels instances, as mi-svm-instance does. The SVMs share C, the Gaussian kernel "
-            "and a limit of 10 rounds.",
+            ["MISVM", "-N", "0", "-C", str(_COST), "-I", "10", "-K", rbf],
+            "Weka's MISVM relabels instances, as mi-svm-instance does. The SVMs share the scaling, C, the "
+            "Gaussian kernel and a limit of 10 rounds.",
         ),
     ):
         splits = folds(data, 2 if small else _FOLDS)
@@ -101,6 +103,12 @@ def find_weka() -> Path:
             "Weka 3.6 with a JDK", "apt install weka default-jdk-headless (or set WEKA_JAR)"
         )
     return jar
+
+
+def _without_constants(data: Dataset) -> Dataset:
+    """With constant features, Weka's Citation-kNN is no better than chance."""
+    varies = np.ptp(Stack.of(data.bags).instances, axis=0) > 0
+    return replace(data, bags=Bags(bag[:, varies] for bag in data.bags))
 
 
 def _time_ours(spec: str, data: Dataset, splits: list[Fold]) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from .smo import solve_svm
 COSTS = (1.0, 10.0, 100.0, 1000.0)
 WIDTHS = (1.0, 0.5, 2.0, 0.25, 4.0)  # times the median training distance
 SEARCH_BAGS = 2000
+SEARCH_TOLERANCE = 0.03  # of the margin: enough to rank settings. The final fit is solved in full.
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,9 @@ def tune_svm(kernels: Iterable[np.ndarray], task: Task, costs: Iterable[float] =
 
     With more than `SEARCH_BAGS` bags, the choice is made on a stratified sample of about that many.
     """
-    _, index, cost, kernel, scores = max(_trials(kernels, task, tuple(costs)), key=lambda trial: trial[0])
+    _, index, cost, kernel, scores = max(
+        _trials(kernels, task, tuple(sorted(costs))), key=lambda trial: trial[0]
+    )
     if len(scores) < len(task.y):
         (scores,) = _held_out_scores(kernel, task, (cost,))
     solutions = [solve_svm(kernel, signs, cost * task.weights) for signs in task.signs]
@@ -118,14 +121,16 @@ def _trials(kernels: Iterable[np.ndarray], task: Task, costs: tuple[float, ...])
 
 
 def _held_out_scores(kernel: np.ndarray, task: Task, costs: tuple[float, ...]) -> np.ndarray:
-    """Shape (costs, bags, problems). Each cost starts from the solution of the one before."""
+    """Shape (costs, bags, problems). Each of the rising costs starts from the solution of the one before."""
     problems = task.signs
     scores = np.empty((len(costs), len(task.y), len(problems)))
     for held_out in task.held_out():
         weights = np.where(held_out, 0.0, task.weights)
         for problem, signs in enumerate(problems):
-            solution = None
+            solution, binds = None, True
             for position, cost in enumerate(costs):
-                solution = solve_svm(kernel, signs, cost * weights, solution)
+                if solution is None or binds:  # once no point is at its bound, a higher cost changes nothing
+                    solution = solve_svm(kernel, signs, cost * weights, solution, tolerance=SEARCH_TOLERANCE)
+                    binds = ((np.abs(solution.coef) >= cost * weights) & (weights > 0)).any()
                 scores[position, held_out, problem] = solution.scores[held_out]
     return scores

@@ -11,14 +11,13 @@ from ..blocks.pairs import squared_distance_table, squared_distances, typical_sq
 from ..blocks.sharing import shared
 from ..blocks.smo import TOLERANCE, Solution, solve_svm
 from ..blocks.stack import Stack
-from ..blocks.tuning import Task
+from ..blocks.tuning import SEARCH_TOLERANCE, Task
 from ..classical import Size, grid
 from .base import InstanceClassifier
 
 COSTS = (1.0, 10.0, 100.0)
 WIDTHS = (0.25, 1.0, 0.0625)  # times the median squared distance between instances
 INNER_FOLDS = {"standard": 3, "paper": 5}
-_SEARCH_TOLERANCE = 0.03
 
 Variants = Iterator[tuple[dict[str, Any], Solution]]
 
@@ -118,7 +117,7 @@ class InstanceSVM(InstanceClassifier):
         for held_out in task.held_out(INNER_FOLDS[self.protocol]):
             costs = np.where(held_out, 0.0, cost * task.weights)
             for column, signs in enumerate(problems):
-                for variant, solution in self._train(Problem(kernel, stack, signs, costs, _SEARCH_TOLERANCE)):
+                for variant, solution in self._train(Problem(kernel, stack, signs, costs, SEARCH_TOLERANCE)):
                     scores[tuple(variant.items())][held_out, column] = self._pool(stack, solution.scores)[
                         held_out
                     ]

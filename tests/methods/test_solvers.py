@@ -48,6 +48,7 @@ def test_svm_ends_on_an_indefinite_kernel():
 @pytest.mark.parametrize("search_bags", [2000, 60])
 def test_tuning_scores_each_bag_as_a_model_that_never_saw_it(search_bags, monkeypatch):
     monkeypatch.setattr("milbench.methods.blocks.tuning.SEARCH_BAGS", search_bags)
+    monkeypatch.setattr("milbench.methods.blocks.tuning.SEARCH_TOLERANCE", 1e-3)
     _, kernel, signs = noisy_problem(0)
     task = Task((signs > 0).astype(int), np.ones(len(signs)), groups=np.arange(len(signs)) // 2)
     tuned = tune_svm([np.eye(len(signs)), kernel], task)
