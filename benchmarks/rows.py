@@ -14,12 +14,12 @@ from .jobs import Job, Outcome
 from .store import Store
 from .trials import Trial
 
-INSTANCE_CAP = 25_000
-SWEEP_INSTANCE_CAP = 300
+# Instances with coordinates can be drawn; the others are only a sample to look at.
+INSTANCE_CAP, SAMPLE_CAP, SWEEP_CAP = 25_000, 2000, 300
 EXAMPLES_PER_CLASS = 6
 CAPS = {
     "instances": f"Of the first repeat, whole bags up to {INSTANCE_CAP:,} instances per dataset and method "
-    f"({SWEEP_INSTANCE_CAP} for a scenario without coordinates); one larger bag is thinned evenly. "
+    f"(without coordinates {SAMPLE_CAP:,}, or {SWEEP_CAP} in a scenario); one larger bag is thinned evenly. "
     "Instance AUC uses every instance."
 }
 
@@ -102,7 +102,7 @@ def _instances(trial: Trial, jobs: list[Job], store: Store) -> Iterable[Block]:
 
 def _kept_instances(trial: Trial, data: Dataset) -> dict[int, np.ndarray]:
     """Which instances of which bags the table shows: the same for every method, and first a positive bag."""
-    room = SWEEP_INSTANCE_CAP if trial.scenario and data.coords is None else INSTANCE_CAP
+    room = INSTANCE_CAP if data.coords is not None else SWEEP_CAP if trial.scenario else SAMPLE_CAP
     tested = np.unique(np.concatenate([fold.split.test for fold in trial.folds if fold.split.repeat == 0]))
     order = np.random.default_rng(0).permutation(tested).tolist()
     if labels := data.instance_labels:
@@ -118,7 +118,7 @@ def _kept_instances(trial: Trial, data: Dataset) -> dict[int, np.ndarray]:
 
 def _instance_block(data: Dataset, bag: int, shown: np.ndarray, scores: np.ndarray) -> Block:
     block: Block = {"bag_id": [data.ids[bag]] * len(shown), "instance": shown.tolist()}
-    block["score"] = [float(f"{score:.6g}") for score in scores[shown].tolist()]
+    block["score"] = [float(f"{score:.4g}") for score in scores[shown].tolist()]
     labels = np.full(len(scores), -1) if data.instance_labels is None else data.instance_labels[bag]
     block["label"] = np.array(["0", "1", ""])[labels[shown].astype(int)].tolist()
     if data.coords is not None:
