@@ -77,7 +77,7 @@ class Auto(ClassicalClassifier):
                 random_state=self.seed_ if self.random_state is None else self.random_state,
                 class_weight=weight_of_class,
                 bag_means=self.bag_means,
-                max_gb=self.max_gb / 2,
+                max_gb=self.max_gb,
                 max_minutes=self.max_minutes / 8,
             )
             for name, cls, scaling in variants
