@@ -16,6 +16,7 @@ import numpy as np
 from ..datasets import Bags, Dataset
 from ..methods import SkipError
 from ..methods.blocks.sharing import borrowed_seconds, start_account
+from ..methods.jsonable import jsonable
 from ..report.metrics import fold_metrics, instance_auc
 from . import estimators
 from .jobs import Outcome, Task
@@ -84,7 +85,7 @@ def _evaluate(task: Task, parts: Parts) -> Outcome:
         measures["instance_auc"] = instance_auc(np.concatenate(test.instance_labels), instances["score"])
     defined = {name: value for name, value in measures.items() if not math.isnan(value)}
     params = json.dumps(
-        {str(key): value for key, value in estimators.chosen_settings(model).items()}, default=_plain
+        {str(key): value for key, value in estimators.chosen_settings(model).items()}, default=jsonable
     )
     return Outcome("ok", params=params, measures=defined, predicted=names, scores=scores, instances=instances)
 
@@ -132,7 +133,3 @@ def _joined(per_bag: Any, bags: Bags) -> np.ndarray:
     if [bag.shape for bag in scores] != [(size,) for size in bags.sizes]:
         raise ValueError("Instance scores must be one 1-D array per bag, with one score per instance.")
     return np.concatenate(scores)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

@@ -107,15 +107,11 @@ def _accuracy_cells(summary: pd.DataFrame, folds: pd.DataFrame) -> Cells:
         key = (row["method"], row["dataset"])
         if pd.isna(row["accuracy"]):
             cells[key] = "failed" if facts[key]["failed"] else " skip"
+        elif facts[key]["constant"]:
+            cells[key] = _percent(row["accuracy"]) + "="
         else:
-            mark = (
-                "="
-                if facts[key]["constant"]
-                else "*"
-                if has_rivals and row["tied_with_best"] is True
-                else " "
-            )
-            cells[key] = _percent(row["accuracy"]) + mark
+            tied = has_rivals and row["tied_with_best"] is True
+            cells[key] = _percent(row["accuracy"]) + ("*" if tied else " ")
     return cells
 
 

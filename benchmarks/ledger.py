@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..report.files import replace_file
 from ..report.run import EXAMPLES, INSTANCES, PREDICTIONS, read_run
-from ..report.summary import scenario_table, summarise
+from ..report.summary import derived_tables
 from ..report.tables import write_csv
 from ..report.wording import listing
 from .manifest import PLUGIN_FAILED
@@ -40,9 +40,8 @@ class Ledger:
     def write(self, folder: Path) -> None:
         """All files change or none does: they are made aside, and moved in once the last is whole."""
         folds, staging = self.tables["folds.csv"], folder / HIDDEN / "tables"
-        derived = {"summary.csv": summarise(folds), "scenarios.csv": scenario_table(folds)}
         staging.mkdir(exist_ok=True)
-        for name, table in (self.tables | derived).items():
+        for name, table in (self.tables | derived_tables(folds)).items():
             write_csv(table, staging / name)
         replace_file(staging / "run.json", json.dumps(self.info, indent=2).encode())
         finish_writing(folder)

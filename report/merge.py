@@ -11,7 +11,7 @@ import pandas as pd
 from .errors import ReportError
 from .files import replace_file
 from .run import EXAMPLES, FIT_KEY, FORMAT, INSTANCES, PREDICTIONS, Run, read_info, read_run
-from .summary import scenario_table, summarise
+from .summary import derived_tables
 from .tables import write_csv
 from .wording import count, listing
 
@@ -54,8 +54,7 @@ def merge_runs(folders: Sequence[str | Path], out: str | Path) -> None:
         INSTANCES: _rows_of(fits, parts, [part.run.table(INSTANCES) for part in parts]),
         EXAMPLES: _first_examples(runs),
         "folds.csv": folds,
-        "summary.csv": summarise(folds),
-        "scenarios.csv": scenario_table(folds),
+        **derived_tables(folds),
     }
     out.mkdir(parents=True, exist_ok=True)
     # Written first, so that an interrupted merge is recognised and can be run again.

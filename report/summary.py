@@ -60,6 +60,11 @@ def scenario_table(folds: pd.DataFrame) -> pd.DataFrame:
     return folds.loc[is_scenario(folds)].reindex(columns=columns).reset_index(drop=True)
 
 
+def derived_tables(folds: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The tables that follow from folds.csv, by file name."""
+    return {"summary.csv": summarise(folds), "scenarios.csv": scenario_table(folds)}
+
+
 def _arrange(rows: pd.DataFrame) -> Scores:
     fold = rows.groupby(["repeat", "fold"]).ngroup().to_numpy()
     method, methods = pd.factorize(rows["method"])

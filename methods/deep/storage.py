@@ -13,6 +13,7 @@ from torch import Tensor
 
 from ...datasets.errors import InputError
 from ..blocks.scaling import Scaler
+from ..jsonable import jsonable
 from ..registry import METHODS
 from .checkpoints import load_checkpoint
 from .classifier import NetworkClassifier
@@ -46,7 +47,7 @@ def model_bytes(model: NetworkClassifier) -> bytes:
     for name, array in asdict(model.inputs_.scaler).items():
         if array is not None:
             tensors[f"scaler.{name}"] = torch.from_numpy(np.ascontiguousarray(array))
-    return safetensors.torch.save(tensors, {_KEY: json.dumps(header, default=_plain)})
+    return safetensors.torch.save(tensors, {_KEY: json.dumps(header, default=jsonable)})
 
 
 def save_model(model: NetworkClassifier, path: str | Path) -> None:
@@ -111,7 +112,3 @@ def _restored(header: dict[str, Any], tensors: dict[str, Tensor]) -> NetworkClas
     model.restore(network, inputs, classes, header["n_features"])
     model.params_, model.layout_ = header["params"], header["layout"]
     return model
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
