@@ -10,6 +10,14 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    """An estimator left without a seed draws from NumPy's global generator, and must not vary by run."""
+    import numpy as np  # only after the thread counts are set
+
+    np.random.seed(0)
+
+
 @pytest.fixture
 def shared(monkeypatch):
     """Real data that is not ours to distribute, kept in a folder beside the checkout."""

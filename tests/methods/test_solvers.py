@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist
 from sklearn.model_selection import cross_val_predict
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC
 
 from milbench.methods.blocks.boosting import boost_stumps
 from milbench.methods.blocks.diverse_density import DiverseDensity
@@ -23,6 +23,14 @@ def noisy_problem(seed, n=80):
     points = rng.normal(size=(n, 4))
     signs = np.sign(points[:, 0] * points[:, 1] + points[:, 2] + rng.normal(size=n) / 2)
     return points, np.exp(-cdist(points, points) / 2).astype(np.float32), signs
+
+
+def solve_qp(*program):
+    """Minimise x'Px / 2 + q'x subject to Gx <= h, given as P, q, G, h."""
+    options = {"show_progress": False, "abstol": 1e-11, "reltol": 1e-11}
+    solution = cvxopt.solvers.qp(*map(cvxopt.matrix, program), options=options)
+    assert solution["status"] == "optimal"
+    return np.ravel(solution["x"])
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -77,14 +85,12 @@ def test_smil_equals_a_general_qp_solver():
     )
     margins = [2 / len(bag) - 1 for bag in bags[:4]] + [1] * (len(rows) - 4)
     d, m = features.shape[1], len(rows)
-    program = (
+    solved = solve_qp(
         np.diag([1.0] * (d - 1) + [0.0] * (m + 1)),
         np.array([0.0] * d + [cost] * m),
         -np.block([[np.array(rows), np.eye(m)], [np.zeros((m, d)), np.eye(m)]]),
         -np.array(margins + [0.0] * m),
     )
-    options = {"show_progress": False, "abstol": 1e-11, "reltol": 1e-11}
-    solved = np.ravel(cvxopt.solvers.qp(*map(cvxopt.matrix, program), options=options)["x"])
     np.testing.assert_allclose(ours.scores, features @ solved[:d], atol=1e-4)
 
 
@@ -109,14 +115,21 @@ def test_boosting_constant_features_gives_the_commoner_class():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_l1_svm_equals_liblinear(seed):
+def test_l1_svm_equals_a_general_qp_solver(seed):
     _, kernel, signs = noisy_problem(seed)
-    features = (kernel - kernel.mean(axis=0)).astype(float)
-    peer = LinearSVC(penalty="l1", C=1 / (2 * 0.4), tol=1e-7, max_iter=10**5, intercept_scaling=1e4).fit(
-        features, signs
+    features, n = (kernel - kernel.mean(axis=0)).astype(float), len(signs)
+    weights = np.random.default_rng(seed).uniform(0.5, 2, n)
+    model = l1_svm(features.T, signs, weights, 0.4, tolerance=1e-6)
+
+    # Over the positive and negative parts of w, then b and the slacks.
+    scoring = np.column_stack([features, -features, np.ones(n)])
+    solved = solve_qp(
+        np.diag([0.0] * (2 * n + 1) + list(weights)),
+        np.array([0.4] * 2 * n + [0.0] * (n + 1)),
+        -np.block([[signs[:, None] * scoring, np.eye(n)], [np.eye(2 * n), np.zeros((2 * n, n + 1))]]),
+        -np.array([1.0] * n + [0.0] * 2 * n),
     )
-    model = l1_svm(features.T, signs, np.ones(len(signs)), 0.4, tolerance=1e-5)
-    np.testing.assert_allclose(features @ model[:-1] + model[-1], peer.decision_function(features), atol=5e-3)
+    np.testing.assert_allclose(features @ model[:-1] + model[-1], scoring @ solved[:-n], atol=1e-3)
 
 
 def test_diverse_density_objective_and_gradient():

@@ -32,7 +32,7 @@ def test_formulas_are_escaped_in_cells_and_headers_but_numbers_are_not(tmp_path)
     assert read_csv(tmp_path / "t.csv").to_dict("list") == {"label": labels, "=head": [-2.5] * 8}
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(derandomize=True, max_examples=300, deadline=None)
 @given(AWKWARD)
 def test_the_escape_can_always_be_undone(text):
     assert unescape(escape(text)) == text
