@@ -128,6 +128,15 @@ class Processes:
                     found.append(process)
         return found
 
+    def workers(self, of=None):
+        """The processes that fit, or those whose parent is `of`."""
+        found = []
+        for process in self.alive():
+            with suppress(psutil.Error):
+                if "worker_process" in " ".join(process.cmdline()) and (not of or process.ppid() == of.pid):
+                    found.append(process)
+        return found
+
     @staticmethod
     def wait_until(condition, seconds=60):
         deadline = time.monotonic() + seconds

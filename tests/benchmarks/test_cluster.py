@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 SLOW = "centroid:pause=0.1"
@@ -22,22 +22,22 @@ def test_a_cluster_that_loses_a_worker_equals_a_local_run(processes, study, tmp_
         common = ("-m", "dask", "worker", address, *LOOPBACK, "--nthreads", 1, "--local-directory", tmp_path)
         doomed = processes.start(*common, "--no-nanny", stdout=log)
         processes.start(*common, stdout=log)
-
-    def fitters():
-        return [process for process in processes.alive() if "worker_process" in " ".join(process.cmdline())]
+    with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=60)
 
     def saved():
         return len(list((tmp_path / "out" / ".fits").glob("*.json")))
 
     methods = [SLOW, "dice", "majority"]
     chosen = [word for method in methods for word in ("--method", method)]
+    (tmp_path / "hold").write_text("60")
     run = processes.run(*chosen, "--folds", 8, "--repeats", 5, "--scheduler", address, "--out", "out")
-    processes.wait_until(lambda: saved() >= 5 and any(process.ppid() == doomed.pid for process in fitters()))
-    assert saved() < 100
+    processes.wait_until(lambda: saved() >= 5 and processes.workers(of=doomed))
     doomed.kill()
+    (tmp_path / "hold").unlink()
     output = run.communicate(timeout=120)[0]
     assert run.returncode == 0, output
-    processes.wait_until(lambda: not fitters(), 20)
+    processes.wait_until(lambda: not processes.workers(), 20)
 
     study(methods=methods, folds=8, repeats=5, jobs=2, out=tmp_path / "local")
     same_tables(tmp_path / "out", tmp_path / "local")

@@ -12,6 +12,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux sign
 
 SLOW = "centroid:pause=0.05"
 LONG_RUN = ("--method", SLOW, "--method", "dice", "--folds", 6, "--repeats", 4, "--jobs", 2, "--out", "out")
+# Tests that were started in the background pass on an ignored SIGINT.
+AS_IN_A_TERMINAL = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 
 
 def saved(folder):
@@ -24,6 +26,7 @@ def resumes_whole(study, tmp_path, same_tables):
 
     def check():
         before = saved(tmp_path)
+        (tmp_path / "hold").unlink(missing_ok=True)
         for out in ("out", "unbroken"):
             study(methods=[SLOW, "dice"], folds=6, repeats=4, jobs=2, out=tmp_path / out)
         assert before.items() <= saved(tmp_path).items()
@@ -39,7 +42,8 @@ def test_signals_at_random_moments(processes, tmp_path, resumes_whole, sent, sta
     rng = random.Random(int(sent))
     for _ in range(2):
         enough = len(saved(tmp_path)) + rng.randint(1, 8)
-        run = processes.run(*LONG_RUN)
+        (tmp_path / "hold").write_text(str(enough + 6))
+        run = processes.run(*LONG_RUN, prelude=AS_IN_A_TERMINAL)
         processes.wait_until(lambda enough=enough: len(saved(tmp_path)) >= enough)
         time.sleep(rng.uniform(0, 0.05))
         os.killpg(run.pid, sent)
@@ -82,9 +86,11 @@ def test_a_worker_frozen_in_compiled_code_dies_with_the_run(processes, tmp_path,
 
 
 def test_a_killed_worker_costs_no_fit(processes, tmp_path, resumes_whole):
+    (tmp_path / "hold").write_text("20")
     run = processes.run(*LONG_RUN)
     processes.wait_until(lambda: len(saved(tmp_path)) >= 3)
-    next(process for process in processes.alive() if process.ppid() == run.pid).kill()
+    processes.workers(of=run)[0].kill()
+    (tmp_path / "hold").unlink()
     assert run.wait(60) == 0
     resumes_whole()
 
@@ -153,11 +159,11 @@ def test_a_full_disk(processes, tmp_path, resumes_whole, prelude, monkeypatch):
 
 
 def test_a_second_run_on_one_folder_is_refused(processes, tmp_path, resumes_whole):
+    (tmp_path / "hold").write_text("20")
     first = processes.run(*LONG_RUN)
     processes.wait_until(lambda: saved(tmp_path))
-    first.send_signal(signal.SIGSTOP)
     second = processes.run(*LONG_RUN)
     assert "Another run is using out" in second.communicate(timeout=60)[0]
-    first.send_signal(signal.SIGCONT)
+    (tmp_path / "hold").unlink()
     assert (first.wait(60), second.returncode) == (0, 2)
     resumes_whole()
