@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -92,10 +93,6 @@ def _check(path: Path) -> tuple[FileBag, BagFile]:
 def _dataset(slides: dict[str, tuple[FileBag, BagFile]], faults: dict[str, str]) -> Dataset:
     bags, contents = zip(*slides.values(), strict=True)
     coords = [content.coords for content in contents]
-    marks = [
-        np.full(bag.shape[0], -1, np.int8) if content.instance_labels is None else content.instance_labels
-        for bag, content in slides.values()
-    ]
     sizes = {content.patch_size for content in contents}
     notes: dict[str, Any] = {"format": "feature files", "skipped": faults}
     if len(sizes) == 1 and None not in sizes:
@@ -107,7 +104,20 @@ def _dataset(slides: dict[str, tuple[FileBag, BagFile]], faults: dict[str, str])
         Bags(bags),
         np.full(len(bags), ""),
         np.array(list(slides)),
-        instance_labels=marks if any((each >= 0).any() for each in marks) else None,
+        instance_labels=_instance_labels(bags, contents),
         coords=None if any(each is None for each in coords) else coords,
         notes=notes,
     )
+
+
+def _instance_labels(bags: Sequence[FileBag], contents: Sequence[BagFile]) -> list[np.ndarray] | None:
+    """As in a table, -1 is unknown beside 0 and 1, and negative where the cohort has only -1 and 1."""
+    stored = [content.instance_labels for content in contents]
+    values = {value for each in stored if each is not None for value in np.unique(each).tolist()}
+    if not values - {-1}:
+        return None
+    least = -1 if 0 in values else 0
+    return [
+        np.full(bag.shape[0], -1, np.int8) if each is None else each.clip(least)
+        for bag, each in zip(bags, stored, strict=True)
+    ]

@@ -52,6 +52,17 @@ def test_folders_as_the_tools_write_them(layout, patch_size, tmp_path):
     assert data.bags.checksum == Bags(list(data.bags)).checksum
 
 
+@pytest.mark.parametrize(
+    ("stored", "read"), [([[-1, 1], [-1, -1]], [[0, 1], [0, 0]]), ([[-1, 1], [0, 0]], [[-1, 1], [0, 0]])]
+)
+def test_an_instance_label_of_minus_one_is_unknown_only_beside_zero(stored, read, tmp_path):
+    for name, marks in zip("ab", stored, strict=True):
+        save_h5(tmp_path / f"{name}.h5", features=np.eye(2), instance_labels=marks)
+    save_h5(tmp_path / "c.h5", features=np.eye(2))
+    marks = load(tmp_path, require_labels=False).instance_labels
+    assert [each.tolist() for each in marks] == [*read, [-1, -1]]
+
+
 def test_pt_files(tmp_path):
     import torch
 
