@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from . import OUTPUTS
 from .analysis import Analysis, analyse
-from .figures.gallery import draw_all
+from .figures.gallery import PASSING_FIGURES, draw_all
 from .files import replace_file
 from .render import render_all
 from .run import read_run
@@ -25,11 +26,22 @@ def write_report(folder: str | Path) -> Path:
     for name, (png, pdf) in figures.items():
         replace_file(folder / "figures" / f"{name}.png", png)
         replace_file(folder / "figures" / f"{name}.pdf", pdf)
-    for name, table in _tables(analysis).items():
+    tables = _tables(analysis)
+    for name, table in tables.items():
         write_csv(table, folder / name)
     for name, text in documents.items():
         replace_file(folder / name, text.encode())
+    _remove_outdated(folder, {*tables, *documents, "figures"}, set(figures))
     return folder / "report.html"
+
+
+def _remove_outdated(folder: Path, outputs: set[str], figures: set[str]) -> None:
+    """What an earlier report had and this one lacks would pass for current, such as one dataset's ROC."""
+    for name in set(OUTPUTS) - outputs:
+        (folder / name).unlink(missing_ok=True)
+    for name in set(PASSING_FIGURES) - figures:
+        for suffix in ("png", "pdf"):
+            (folder / "figures" / f"{name}.{suffix}").unlink(missing_ok=True)
 
 
 def _tables(analysis: Analysis) -> dict[str, pd.DataFrame]:

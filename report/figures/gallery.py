@@ -11,6 +11,12 @@ from ..sweeps import first_of_kind
 from . import bars, closer_look, cost, evidence, overview, ranks, scenarios, style
 from .export import export
 
+# The figures that a folder can lose as runs add to it.
+PASSING_FIGURES = (
+    *("ranks", "ranks-shared", "time", "paper", "claim-1", "claim-2", "claim-3", "claim-4"),
+    *("instance-auc", "attention", "confusion", "roc"),
+)
+
 
 def draw_all(analysis: Analysis) -> dict[str, tuple[bytes, bytes]]:
     """Each figure's PNG and PDF, by name."""

@@ -135,6 +135,15 @@ def test_users_text_stays_text(private):
     assert f"\n'{FORMULA}0," in (private / "always_wrong.csv").read_text(encoding="utf-8")
 
 
+def test_a_folder_that_grows_loses_its_outdated_outputs_and_no_file_of_the_users(private, made_up, tmp_path):
+    shutil.copytree(private, tmp_path, dirs_exist_ok=True)
+    outdated = [tmp_path / name for name in ("always_wrong.csv", "figures/roc.png", "figures/confusion.pdf")]
+    own = shutil.copy(outdated[1], tmp_path / "figures" / "roc-annotated.png")
+    assert all(path.exists() for path in outdated)
+    write_report(made_up().study(lambda *_: 0.8, ["a", "b"], ["auto", "mind"]).write(tmp_path))
+    assert own.exists() and not any(path.exists() for path in outdated)
+
+
 def test_figures_come_back_the_same_with_no_data_or_methods_loaded(private, tmp_path):
     copy = shutil.copytree(private, tmp_path / "copy", ignore=shutil.ignore_patterns(*OUTPUTS))
     (tmp_path / "matplotlibrc").write_text("font.size: 30\ntext.usetex: True\n")
