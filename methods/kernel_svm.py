@@ -54,9 +54,8 @@ class KernelSVM(ClassicalClassifier):
         return self.task_.per_class(self.svm_.scores(self._kernel(stack, **self.chosen_)))
 
     def _needs(self, size: Size) -> tuple[float, float]:
-        return 28 * size.bags**2, (
-            1e-6 * min(size.bags, SEARCH_BAGS) ** 2 + 1e-7 * size.bags**2
-        ) * size.problems
+        search, final_fit = 1e-6 * min(size.bags, SEARCH_BAGS) ** 2, 1e-7 * size.bags**2
+        return 28 * size.bags**2, (search + final_fit) * size.problems
 
     def _distance_kernels(self, distances: np.ndarray) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
         """exp(-D / γ) for each width in the grid. D is not squared."""

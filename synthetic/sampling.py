@@ -52,9 +52,8 @@ def train_and_test(
     draw: Callable[[int, int], Bag],
 ) -> tuple[Dataset, Dataset]:
     """Two samples of one distribution; see `sample_dataset`."""
-    return sample_dataset(rng, "train", bags, sizes, draw), sample_dataset(
-        rng, "test", test_bags, sizes, draw
-    )
+    train = sample_dataset(rng, "train", bags, sizes, draw)
+    return train, sample_dataset(rng, "test", test_bags, sizes, draw)
 
 
 def numbered(prefix: str, count: int) -> np.ndarray:

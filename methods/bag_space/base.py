@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..blocks.pairs import typical_squared_distance
+from ..blocks.pairs import tail_widths, typical_squared_distance
 from ..blocks.stack import Stack
 from ..classical import Size
 from ..kernel_svm import KernelSVM
+
+_WIDEST, _LEVELS = 2.0, 7
 
 
 class DistanceSVM(KernelSVM):
@@ -43,7 +45,8 @@ class DistanceSVM(KernelSVM):
 class SetKernelSVM(KernelSVM):
     """An SVM on a sum of Gaussians over pairs of instances. Subclasses write `kernels`.
 
-    Seven widths are tried, from twice the median squared distance between instances down by halves.
+    Seven widths are tried, from twice the median squared distance between instances down by halves,
+    and a far wider one where instances have heavy tails.
     """
 
     def kernels(self, stack: Stack, width: float, levels: int) -> np.ndarray:
@@ -52,16 +55,19 @@ class SetKernelSVM(KernelSVM):
 
     def _training_kernels(self, stack: Stack) -> Iterable[tuple[dict[str, Any], np.ndarray]]:
         self.training_, self.median_ = stack, typical_squared_distance(stack)
-        widest, levels = self._widths()
         self.scales_: dict[float, float] = {}
-        for level, kernel in enumerate(self.kernels(stack, widest * self.median_, levels)):
-            # One factor for the whole matrix, so that C means the same at every width.
-            width = widest / 2**level
-            self.scales_[width] = float(kernel.diagonal().mean()) or 1.0
-            yield {"width": width}, kernel / self.scales_[width]
+        ladders = [(self.width or 1.0, 1)]
+        if self._searches_widths():
+            ladders = [(_WIDEST, _LEVELS), *((width, 1) for width in tail_widths(stack, self.median_))]
+        for widest, levels in ladders:
+            for level, kernel in enumerate(self.kernels(stack, widest * self.median_, levels)):
+                # One factor for the whole matrix, so that C means the same at every width.
+                width = widest / 2**level
+                self.scales_[width] = float(kernel.diagonal().mean()) or 1.0
+                yield {"width": width}, kernel / self.scales_[width]
 
-    def _widths(self) -> tuple[float, int]:
-        return (2.0, 7) if self.width is None else (self.width, 1)
+    def _searches_widths(self) -> bool:
+        return self.width is None
 
     def _kernel(self, stack: Stack, **settings: Any) -> np.ndarray:
         width = settings["width"]
@@ -69,4 +75,5 @@ class SetKernelSVM(KernelSVM):
 
     def _needs(self, size: Size) -> tuple[float, float]:
         memory, seconds = super()._needs(size)
-        return memory + 8 * (self._widths()[1] - 1) * size.bags**2, seconds + 2 * size.all_pairs_seconds
+        further_kernels = _LEVELS - 1 if self._searches_widths() else 0
+        return memory + 8 * further_kernels * size.bags**2, seconds + 2 * size.all_pairs_seconds

@@ -61,5 +61,5 @@ class GartnerSVM(SetKernelSVM):
         own = [self._sums(part, part, width, levels).diagonal(axis1=1, axis2=2) for part in stack.blocks(64)]
         return np.sqrt(np.hstack(own).clip(1e-100))
 
-    def _widths(self) -> tuple[float, int]:
-        return super()._widths() if self.kernel == "gaussian" else (self.width or 1.0, 1)
+    def _searches_widths(self) -> bool:
+        return self.kernel == "gaussian" and super()._searches_widths()

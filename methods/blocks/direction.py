@@ -48,8 +48,7 @@ def _find(bags: Bags, y: np.ndarray, owners: np.ndarray) -> int:
     def standing_out(candidate: int) -> tuple[float, float]:
         strongest = np.maximum.reduceat(evidence if candidate else -evidence, starts)
         ranks, own = rankdata(strongest), y == candidate
-        return round(ranks[own].mean() - ranks[~own].mean(), 9), strongest[own].mean() - strongest[
-            ~own
-        ].mean()
+        lead_in_rank = round(ranks[own].mean() - ranks[~own].mean(), 9)
+        return lead_in_rank, strongest[own].mean() - strongest[~own].mean()
 
     return max((0, 1), key=standing_out)

@@ -43,9 +43,8 @@ def emd(a: Iterable[Any], b: Iterable[Any] | None = None) -> np.ndarray:
     """
 
     def solve(squared: np.ndarray, rows: Block, columns: Block) -> np.ndarray:
-        return transport_costs(np.sqrt(squared, out=squared), rows.offsets, columns.offsets, rows is columns)[
-            None
-        ]
+        costs = np.sqrt(squared, out=squared)
+        return transport_costs(costs, rows.offsets, columns.offsets, rows is columns)[None]
 
     left, right = _stacks(a, b)
     return shared(("emd", left.checksum, right.checksum), lambda: over_bag_pairs(solve, left, right)[0])

@@ -58,9 +58,8 @@ class DiverseDensity:
                 best = Concept(target, scales * unit, loss)
             if loss > 0.98 * before:
                 break
-            point = fmin_l_bfgs_b(self.objective, point, args=(self.terms[picks], unit), maxiter=_STEPS, m=5)[
-                0
-            ]
+            picked = self.terms[picks]
+            point, *_ = fmin_l_bfgs_b(self.objective, point, args=(picked, unit), maxiter=_STEPS, m=5)
         return best
 
     def objective(self, point: np.ndarray, terms: np.ndarray, unit: float) -> tuple[float, np.ndarray]:

@@ -69,7 +69,7 @@ def fisher_vectors(stack: Stack, mixture: Mixture) -> np.ndarray:
         gradients += [stack.sum(part) / np.sqrt(weight) for part in parts]
     vectors = np.hstack(gradients)
     vectors = np.sign(vectors) * np.sqrt(np.abs(vectors))
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-800)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-300)
 
 
 def _blockwise(stack: Stack, embed: Callable[[Stack], np.ndarray]) -> np.ndarray:

@@ -8,6 +8,7 @@ from .stack import Block, Stack
 
 # Norms shrink by a little more than the rounding error, so equal instances are at distance 0 exactly.
 _SHRINK = 1 - 2e-14
+_HEAVY_TAIL = 16  # in medians; bags of Gaussian instances stay under this
 
 BlockFunction = Callable[[np.ndarray, Block, Block], np.ndarray]
 
@@ -42,6 +43,18 @@ def typical_squared_distance(stack: Stack) -> float:
     """The scale that widths of instance kernels are relative to."""
     sample = stack.instances[:: 1 + len(stack.instances) // 300]
     return typical(squared_distances(sample, sample))
+
+
+def tail_widths(stack: Stack, median: float) -> tuple[float, ...]:
+    """One more width to try where instances have heavy tails, as word counts do; else none.
+
+    At widths near the `median` squared distance a far instance resembles nothing, so a kernel method
+    cannot learn from it, though it may well be the witness. This width spans the farthest instance of
+    nine bags in ten. It is a power of two, in medians.
+    """
+    farthest = stack.max(_norms(stack.instances - stack.instances.mean(axis=0)))
+    span = 2 * np.quantile(farthest, 0.9) / median
+    return (float(2 ** np.ceil(np.log2(span))),) if span > _HEAVY_TAIL else ()
 
 
 def over_bag_pairs(

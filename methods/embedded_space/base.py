@@ -77,6 +77,5 @@ class UsesVocabularies(ClassicalClassifier):
         memory, seconds = super()._needs(size)
         words, restarts = self._vocabulary_size()
         total = 2 * restarts * min(words, size.instances / 2)
-        return memory + 40 * total * size.bags, seconds + total * size.instances * (
-            1e-8 + size.features * 3e-10
-        )
+        clustering = total * size.instances * (1e-8 + size.features * 3e-10)
+        return memory + 40 * total * size.bags, seconds + clustering

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..blocks.pairs import squared_distance_table, squared_distances, typical_squared_distance
+from ..blocks.pairs import squared_distance_table, squared_distances, tail_widths, typical_squared_distance
 from ..blocks.sharing import shared
 from ..blocks.smo import TOLERANCE, Solution, solve_svm
 from ..blocks.stack import Stack
@@ -83,7 +83,7 @@ class InstanceSVM(InstanceClassifier):
         squared = shared(("instance distances", stack.checksum), lambda: squared_distance_table(points))
         kernel = np.empty((len(points) + len(stack),) * 2, np.float32)
         median = typical_squared_distance(stack)
-        widths, costs = grid(self.width, WIDTHS), grid(self.C, COSTS)
+        widths, costs = grid(self.width, WIDTHS + tail_widths(stack, median)), grid(self.C, COSTS)
         width, cost, variant = widths[0], costs[0], {}
         if self._has_choices():
             trials = []
@@ -96,7 +96,8 @@ class InstanceSVM(InstanceClassifier):
             _, width, cost, variant = max(trials, key=lambda trial: trial[0])
 
         self.width_ = width * median
-        _fill_kernel(kernel, squared, self.width_, stack)
+        if not self._has_choices() or width != widths[-1]:
+            _fill_kernel(kernel, squared, self.width_, stack)
         problems = [Problem(kernel, stack, signs, cost * task.weights, TOLERANCE) for signs in task.signs]
         solutions = [next(self._train(problem, **variant))[1] for problem in problems]
         coef = np.column_stack([solution.coef[: len(points)] for solution in solutions])
@@ -118,9 +119,8 @@ class InstanceSVM(InstanceClassifier):
             costs = np.where(held_out, 0.0, cost * task.weights)
             for column, signs in enumerate(problems):
                 for variant, solution in self._train(Problem(kernel, stack, signs, costs, SEARCH_TOLERANCE)):
-                    scores[tuple(variant.items())][held_out, column] = self._pool(stack, solution.scores)[
-                        held_out
-                    ]
+                    pooled = self._pool(stack, solution.scores)
+                    scores[tuple(variant.items())][held_out, column] = pooled[held_out]
         return [(task.merit(task.per_class(each)), dict(variant)) for variant, each in scores.items()]
 
     def _score_instances(self, instances: np.ndarray) -> np.ndarray:

@@ -8,8 +8,10 @@ from milbench.datasets import Bags, InputError
 from milbench.methods import METHODS, DistanceSVM, EmbeddingSVM, SkipError, create
 from milbench.methods.blocks import sharing
 from milbench.methods.blocks.direction import find_positive
+from milbench.methods.blocks.pairs import tail_widths, typical_squared_distance
 from milbench.methods.blocks.preparation import prepare
 from milbench.methods.blocks.scaling import fit_scaler
+from milbench.methods.blocks.stack import Stack
 from milbench.synthetic import generate
 
 
@@ -152,3 +154,28 @@ def test_shared_work_changes_no_score_and_is_charged_to_each_user():
         create("dbow", random_state=0).fit(bags, labels).decision_function(bags), alone
     )
     assert sharing.borrowed_seconds() > 0
+
+
+def word_counts(seed, count=60):
+    """Short posts of common words. Each bag has one long post, on a few words of its class's topic."""
+    rng = np.random.default_rng(seed)
+    labels, bags = np.arange(count) % 2, rng.exponential(size=(count, 30, 60))
+    bags *= rng.random(bags.shape) < 0.05
+    for bag, label in zip(bags, labels, strict=True):
+        topic = np.arange(30) + 30 * label
+        bag[0, rng.choice(topic, 15, replace=False)] = rng.lognormal(4, 1, 15)
+    return list(bags), labels
+
+
+@pytest.mark.parametrize("method", ["mi-svm", "migraph"])
+def test_kernel_widths_reach_witnesses_far_out_in_a_heavy_tail(method):
+    model = create(method, random_state=0).fit(*word_counts(0))
+    assert model.params_["width"] > 16
+    assert model.score(*word_counts(1)) >= 0.9
+    assert create(method, width=1, random_state=0).fit(*word_counts(0)).score(*word_counts(1)) < 0.75
+
+
+@pytest.mark.parametrize("features", [2, 20, 200])
+def test_gaussian_instances_cost_no_further_width(features):
+    stack = Stack.of(np.random.default_rng(0).normal(size=(50, 200, features)))
+    assert tail_widths(stack, typical_squared_distance(stack)) == ()
