@@ -57,11 +57,13 @@ def read_text(path: Path) -> str:
     """The file's text, with plain line ends and without the NULs that pad fixed-width exports."""
     from charset_normalizer import from_bytes
 
-    # Numbers are no language, so the library's test for gibberish is turned off.
-    match = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
-    if match.best() is None:
+    # Tables are no language, so the first encoding that decodes counts, not the one that reads best.
+    matches = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    if not matches:
         raise InputError("Not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    text = str(match.best()).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = str(min(matches, key=lambda match: ENCODINGS.index(match.encoding))).replace("\0", "")
+    if "\r" in text:  # far quicker than a search for two characters
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError("The file is empty.")
     return text

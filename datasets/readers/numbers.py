@@ -1,5 +1,7 @@
 """The cells of feature columns as numbers, under one decimal mark for the whole table."""
 
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,12 @@ from .table import Column, Table, cell_text, pc
 from .text import NUMBER
 
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}([{0} \x{{a0}}\x{{202f}}]\d{{3}})+([{1}]\d*)?"
+_ANY_NUMBER = r"[+−-]?(\d+[.,]?\d*|[.,]\d+)([eE][+−-]?\d+)?"
 # A number with a sign, unit or bracket around it: neither a number to us, nor a word to pass over.
-_NEARLY_NUMBER = r"^[^\pL\pN]*\pN[\pN.,'\pZ]*[^\pN]{0,5}$"
+_NEARLY_NUMBER = r"[^\pL\pN]*\pN[\pN.,'\pZ]*[^\pN]{0,5}"
+# As in tensor(0.25) or 1.5 µm^2. A note can hold one too, so these count only where they fill a column.
+_WRAPPED_FRACTION = r"(np\.float\d+)?\D*\d+[.,](\d+([eEdD][+-]?\d+)?\D*[23]?|\))"
+_COMMA_TO_POINT = bytes.maketrans(b",", b".")
 _RESAVE = "Save it with commas between cells, decimal points, and no mark for thousands."
 
 
@@ -19,22 +25,26 @@ def is_text(column: Column) -> bool:
     """Whether a column holds words alone. One number in it makes every word a mistake."""
     if not pa.types.is_string(column.cells.type):
         return False
-    if _matches(column.cells[:1], NUMBER).any():
+    if _matches(column.cells[:1], _ANY_NUMBER).any():
         return False
-    nearly = pc.match_substring_regex(column.cells, _NEARLY_NUMBER).to_numpy(False)
-    return not (nearly.any() or _matches(column.cells, rf"{NUMBER}|(?i:[+-]?inf|true|false)").any())
+    numeric = _matches(column.cells, rf"{_ANY_NUMBER}|{_NEARLY_NUMBER}|(?i:[+-]?inf|true|false)")
+    return not (numeric.any() or _matches(column.cells, _WRAPPED_FRACTION).all())
 
 
 def read_numbers(table: Table, columns: list[Column]) -> np.ndarray:
     """A (columns, rows) array of finite values, or an error that names a row and a column."""
     values = np.empty((len(columns), len(table)))
-    unusual = {at for at, column in enumerate(columns) if not _cast(column.cells, values[at])}
     texts = [column for column in columns if pa.types.is_string(column.cells.type)]
-    mark = _decimal_mark(table, texts, [columns[at] for at in sorted(unusual)])
-    for at, column in enumerate(columns):
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        plain = list(pool.map(_cast, (column.cells for column in columns), values))
+        unusual = [at for at, is_plain in enumerate(plain) if not is_plain]
+        mark = _decimal_mark(table, texts, [columns[at] for at in unusual])
         # With decimal commas, 1.234 is a thousand and more, so the plain columns are read again.
-        if at in unusual or (mark == "," and table.separator):
-            values[at] = _parse(column.cells, mark)
+        again = range(len(columns)) if mark == "," and table.separator else unusual
+        for at, parsed in zip(
+            again, pool.map(_parse, (columns[at].cells for at in again), repeat(mark)), strict=True
+        ):
+            values[at] = parsed
     for column, numbers in zip(columns, values, strict=True):
         if not np.isfinite(numbers).all():
             _refuse(table, column, ~np.isfinite(numbers))
@@ -82,6 +92,13 @@ def _may_hold(cells: Any, mark: str) -> bool:
     return mark.encode() in bytes(cells.buffers()[2] or b"")
 
 
+def _commas_as_points(cells: Any) -> Any:
+    """On the raw bytes, several times faster than Arrow's replacement cell by cell."""
+    *layout, content = cells.buffers()
+    changed = pa.py_buffer(bytes(content or b"").translate(_COMMA_TO_POINT))
+    return pa.Array.from_buffers(cells.type, len(cells), [*layout, changed], offset=cells.offset)
+
+
 def _find(table: Table, columns: list[Column], mark: str, unless: str | None = None) -> str | None:
     """Describes the first cell that has `mark` before a digit, and no other mark after it."""
     pattern = rf"[^{mark}]*([{mark}]\d{{3}})*[{mark}]\d[^,.]*"
@@ -99,7 +116,7 @@ def _find(table: Table, columns: list[Column], mark: str, unless: str | None = N
 def _parse(cells: Any, mark: str | None) -> np.ndarray:
     """NaN for each cell that is no number."""
     values = np.empty(len(cells))
-    if mark == "," and not _may_hold(cells, ".") and _cast(pc.replace_substring(cells, ",", "."), values):
+    if mark == "," and not _may_hold(cells, ".") and _cast(_commas_as_points(cells), values):
         return values
     cells = pc.utf8_trim_whitespace(cells)
     if mark is not None:

@@ -50,6 +50,32 @@ def test_a_table_as_spreadsheets_save_it_gives_the_same_bags(variant, sample, wr
     sample.assert_read(load(write(SAVED_AS[variant](sample.text()))))
 
 
+@pytest.mark.parametrize(("mark", "minus"), [(",", "-"), (".", "−"), (",", "−")])
+def test_a_column_wholly_in_scientific_notation(mark, minus, write):
+    values = [-1.25e-5, 3.5e-7, 2e-12, -4.75e-3]
+    cells = [f"{value:.2E}".replace(".", mark).replace("-", minus) for value in values]
+    rows = [f"b{at};{at % 2};{at}{mark}5;{cell}\n" for at, cell in enumerate(cells)]
+    assert load(write("bag;label;a;b\n" + "".join(rows))).bags.stacked()[:, 1].tolist() == values
+
+
+@pytest.mark.parametrize("form", ["tensor({})", "np.float64({})", "EUR {}", "{} µm^2", "{}D-05"])
+def test_a_column_of_wrapped_numbers_is_refused_and_one_of_notes_is_not(form, write):
+    def table(cells):
+        rows = (f"b{at},{at % 2},{at}.5,{cell}\n" for at, cell in enumerate(cells))
+        return write("bag,label,a,b\n" + "".join(rows))
+
+    with pytest.raises(InputError, match="row 2, column 'b'"):
+        load(table([form.format(value) for value in (0.25, 1.5, 2.75)]))
+    assert load(table(["clear", "margin of 1.5 mm", "patch_3.png"])).notes["ignored_columns"] == {"b": "text"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("labels", [("✓", "✗"), ("ER−", "ER⁺"), ("肿瘤", "正常"), ("Ã", "Â£")])
+def test_unicode_stays_itself_however_little_it_looks_like_language(labels, encoding, write):
+    text = "bag,label,f\n" + "".join(f"b{at},{label},0.{at}5\n" for at, label in enumerate(labels))
+    assert load(write(text.encode(encoding))).labels.tolist() == list(labels)
+
+
 def test_gzip_excel_parquet_and_dataframes(sample, write, tmp_path):
     frame = pd.read_csv(write(sample.text()))
     frame.to_excel(tmp_path / "data.xlsx", startrow=2, startcol=1, index=False)
