@@ -17,7 +17,7 @@ from .rows import CAPS
 from .selection import Selection
 from .settings import Settings
 
-LIBRARIES = ("milbench", "numpy", "scipy", "scikit-learn", "POT", "torch", "numba", "pandas", "matplotlib")
+LIBRARIES = ("milbench", "numpy", "scipy", "scikit-learn", "torch", "numba", "pandas", "matplotlib")
 PLUGIN_FAILED = "The run went on without"
 
 

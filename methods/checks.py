@@ -49,9 +49,9 @@ def run_checks(spec: str) -> list[tuple[str, CheckError | None]]:
     {None}
     """
     make = partial(create, spec)
-    getattr(
-        make(), "check_settings", lambda: None
-    )()  # a bad name or setting is bad input, not a failed check
+    # A bad name or setting is bad input, not a failed check.
+    if hasattr(model := make(), "check_settings"):
+        model.check_settings()
     return [(name, _attempt(check, make)) for name, check in CHECKS.items()]
 
 

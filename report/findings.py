@@ -140,10 +140,8 @@ def _newcomers(study: Study) -> Iterator[Finding]:
             continue
         ranking = next((item for item in study.rankings if method in item.scores), None)
         if ranking:
-            order, where = (
-                list(ranking.scores),
-                f"by mean rank over {count(len(ranking.datasets), 'dataset')}",
-            )
+            order = list(ranking.scores)
+            where = f"by mean rank over {count(len(ranking.datasets), 'dataset')}"
         else:
             order, where = [result.method for result in study.best_first(tested[0])], f"on {tested[0]}"
         behind = [name for name in tested if study.value(name, method, "accuracy_p") < ALPHA]

@@ -36,9 +36,7 @@ def _data_option(flag: str, metavar: str | None, description: str) -> Any:
 class Reading:
     """How to read data: the keywords of `datasets.load`, each with its flag."""
 
-    labels: Annotated[Path | None, _data_option("--labels", "TABLE", "The labels of a folder of bags.")] = (
-        None
-    )
+    labels: Annotated[Path | None, _data_option("--labels", "TABLE", "A table of bag labels.")] = None
     bag_column: Annotated[str | None, _data_option("--bag-column", "NAME", "The bag ids.")] = None
     label_column: Annotated[str | None, _data_option("--label-column", "NAME", "The bag labels.")] = None
     group_column: Annotated[

@@ -16,10 +16,8 @@ def compare(small: bool) -> Iterator[Comparison]:
         results = run(datasets, methods, folds=2 if small else 10, jobs=jobs, quiet=True)
         return float(results.folds["accuracy"].to_numpy().mean())
 
-    if not small:
-        run(
-            real_data("musk1", small=True), methods, folds=2, jobs=1, quiet=True
-        )  # compiles what is not cached
+    if not small:  # compile what is not cached
+        run(real_data("musk1", small=True), methods, folds=2, jobs=1, quiet=True)
     (seconds, score), (peer_seconds, peer_score) = timed(lambda: accuracy(2)), timed(lambda: accuracy(1))
     yield Comparison(
         f"Two workers, {len(methods)} methods on {len(datasets)} datasets",

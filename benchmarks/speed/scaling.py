@@ -97,6 +97,5 @@ def _command_seconds(folder: Path) -> dict[str, float]:
 def _time_command(folder: Path, *arguments: str) -> float:
     """One run, from the start of the process to its end."""
     command = [sys.executable, "-m", "benchmarks", *arguments]
-    return timed(partial(subprocess.run, command, cwd=folder, capture_output=True, check=True), most_runs=1)[
-        0
-    ]
+    process = partial(subprocess.run, command, cwd=folder, capture_output=True, check=True)
+    return timed(process, most_runs=1)[0]

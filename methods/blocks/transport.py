@@ -156,12 +156,8 @@ def _pivot(tree: np.ndarray, potential: np.ndarray, n: int, row: int, column: in
 @compiled
 def _attach(tree: np.ndarray, node: int, parent: int) -> None:
     sibling = tree[CHILD, parent]
-    tree[PARENT, node], tree[NEXT, node], tree[PREVIOUS, node], tree[CHILD, parent] = (
-        parent,
-        sibling,
-        -1,
-        node,
-    )
+    tree[PARENT, node], tree[CHILD, parent] = parent, node
+    tree[NEXT, node], tree[PREVIOUS, node] = sibling, -1
     if sibling >= 0:
         tree[PREVIOUS, sibling] = node
 

@@ -13,10 +13,8 @@ def accuracy_against_time(study: Study) -> Figure:
     methods = list(study.trade_off)
     accuracy, seconds = np.array(list(study.trade_off.values())).T
     points = np.column_stack([seconds, 100 * accuracy])
-    names, families = (
-        [style.label(method) for method in methods],
-        [study.family[method] for method in methods],
-    )
+    names = [style.label(method) for method in methods]
+    families = [study.family[method] for method in methods]
     height = min(2 + 0.1 * len(methods), 7)
     subtitle = "Up and to the left is better. Grey steps join the methods that no faster method beats."
     figure = style.canvas(height + 0.9, "Accuracy against time", subtitle)
