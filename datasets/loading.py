@@ -11,10 +11,11 @@ from .dataset import Dataset
 from .errors import InputError, listing
 from .labels import positive_class
 from .options import Options
-from .patients import merge_by_patient
+from .patients import merge_by_patient, with_tcga_patients
 from .readers.bag_files import READERS
 from .readers.cohort import CLAM_FOLDERS, read_cohort
 from .readers.files import plain_name
+from .readers.text import name_key
 
 
 def load(
@@ -64,6 +65,7 @@ def load(
         data = _read_arrays(source, labels, groups, options)
     else:
         raise InputError(f"Cannot load a dataset from {type(source).__name__}.")
+    data = with_tcga_patients(data)
     data = _noting_skipped(merge_by_patient(data) if merge_patients else data)
     if (data.labels.astype(str) == "").all():
         return data
@@ -104,19 +106,26 @@ def _name(path: Path) -> str:
 
 
 def _of_instances(options: Options, labels: Any) -> Options:
-    """With a label table, the label and patient columns are that table's."""
+    """With a label table, the label column is that table's, as is a patient column given by number."""
     if labels is None:
         return options
-    return replace(options, label_column=None, group_column=None, require_labels=False)
+    group = None if str(options.group_column).lstrip("-").isdigit() else options.group_column
+    return replace(options, label_column=None, group_column=group, require_labels=False)
 
 
 def _with_labels(data: Dataset, labels: Any, options: Options) -> Dataset:
     if labels is None:
         return data
+    from .readers.instances import refuse_label_copies
     from .readers.label_table import read_labels
 
     of_table = replace(options, bag_column=None, instance_label_column=None, drop_columns=())
-    return read_labels(labels, data.ids.tolist(), of_table).apply(data)
+    if name_key(str(options.group_column)) == name_key(data.notes.get("columns", {}).get("group") or ""):
+        of_table = replace(of_table, group_column=None)
+    data = read_labels(labels, data.ids.tolist(), of_table).apply(data)
+    if not data.bags.is_lazy:
+        refuse_label_copies(data)
+    return data
 
 
 def _read_frame(frame: Any, options: Options) -> Dataset:

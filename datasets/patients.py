@@ -1,5 +1,6 @@
 """Each patient's slides as one bag."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from .bags import Bags, LazyBag
 from .dataset import Dataset
 from .errors import InputError, listing
+
+_TCGA_PATIENT = re.compile(r"TCGA-\w\w-\w{4}(?=-)")
 
 
 class MergedBag(LazyBag):
@@ -19,6 +22,15 @@ class MergedBag(LazyBag):
 
     def checksum(self) -> str:
         return self._parts.checksum
+
+
+def with_tcga_patients(data: Dataset) -> Dataset:
+    """A TCGA slide's barcode begins with its patient's, so such tables often have no column for them."""
+    patients = [match.group() for match in map(_TCGA_PATIENT.match, map(str, data.ids)) if match]
+    if data.groups is not None or len(patients) < len(data):
+        return data
+    messages = [*data.notes.get("messages", []), "The patients were taken from the TCGA barcodes."]
+    return replace(data, groups=np.array(patients), notes=data.notes | {"messages": messages})
 
 
 def merge_by_patient(data: Dataset) -> Dataset:

@@ -62,7 +62,7 @@ def _positions(parts: dict[str, list[str]], dataset: Dataset, skip_unusable: boo
     bag_of |= {slide: bag_of.get(patient) for patient in slides for slide in slides[patient]}
     typed = list(dict.fromkeys(name for names in parts.values() for name in names))
     matched = match_ids(typed, list(bag_of))
-    unknown = [name for name in typed if name not in matched]
+    unknown = [name for name in typed if name not in matched and name != "NA"]  # R pads with NA
     if unknown and not skip_unusable:
         raise InputError(
             f"{len(unknown):,} of its {len(typed):,} ids match no bag, or more than one: {listing(unknown)}. "

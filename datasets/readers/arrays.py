@@ -8,13 +8,14 @@ import numpy as np
 from ..bags import Bags
 from ..errors import InputError
 from ..options import Options
+from .frames import from_tensor, object_cells
 from .instances import Instances, drop_numbered
-from .table import Column, strings
+from .table import Column
 from .text import parse_labels
 
 
 def array_instances(source: Iterable[Any], labels: Any, groups: Any, options: Options) -> Instances:
-    bags = Bags.of(source)
+    bags = source if isinstance(source, Bags) else Bags(_arrays(source))
     if not len(bags):
         raise InputError("There are no bags.")
     if labels is None and options.require_labels:
@@ -34,8 +35,15 @@ def array_instances(source: Iterable[Any], labels: Any, groups: Any, options: Op
     return drop_numbered(rows, options)
 
 
+def _arrays(source: Iterable[Any]) -> list[Any]:
+    bags = [from_tensor(bag) for bag in source]
+    if len({tuple(bag.columns) for bag in bags if hasattr(bag, "columns")}) > 1:
+        raise InputError("The bags' columns differ in their names or order. Give each bag the same columns.")
+    return bags
+
+
 def _one_per_bag(values: Any, count: int, what: str) -> Column:
-    array = np.asarray(values, dtype=object)
+    array = np.asarray(from_tensor(values), dtype=object)
     if array.shape not in ((count,), (count, 1)):
         raise InputError(f"There are {count} bags, but the {what} have the shape {array.shape}.")
-    return Column(what, 0, strings(array.ravel()))
+    return Column(what, 0, object_cells(array.ravel()))

@@ -13,21 +13,50 @@ from pyarrow import csv as arrow_csv
 from .. import limits
 from ..errors import InputError
 from .files import parsing
+from .names import is_known
 from .table import pc, strings
+from .text import as_number, name_key
 
 SAMPLE_LINES, SAMPLE_CHARACTERS = 40, 2000
 BLOCK_BYTES = 1 << 24
+SEPARATORS = "\t;|,"
+
+_COMMENTS = re.compile(r"(#( .*)?\n)+")
 
 
-def sniff_separator(text: str, candidates: str) -> str:
+def sniff_separator(text: str, spaces: bool) -> str:
+    """Without `spaces`, they separate cells only where nothing else does."""
     from clevercsv import Detector
 
-    sample = "\n".join(line[:SAMPLE_CHARACTERS] for line in _first_lines(text))
+    lines = [line[:SAMPLE_CHARACTERS] for line in _first_lines(text)]
+    rows = "".join(line for line in lines if not line.startswith("#"))
+    if " " in rows and not set(rows) & set(SEPARATORS):
+        return " "
     with parsing("a table"):
-        dialect = Detector().detect(sample, delimiters=list(candidates))
+        dialect = Detector().detect("\n".join(lines), delimiters=list(SEPARATORS + " " * spaces))
     if dialect is None:
         raise InputError("Cannot tell what separates the columns. Use commas, semicolons or tabs.")
     return dialect.delimiter or ","
+
+
+def single_spaced(text: str) -> str:
+    """Without the padding that aligns columns, or the comment marks of `numpy.savetxt`."""
+    comments = match.group().splitlines() if (match := _COMMENTS.match(text)) else []
+    body = text[match.end() :] if match else text
+    lines = _first_lines(body)
+    # Where rows are even as they stand, two spaces hold an empty cell.
+    if len({line.count(" ") for line in lines}) > 1 or body.startswith(" "):
+        body = re.sub(r'(?m)("[^"\n]*")|^ +| +$|( ) +', r"\1\2", body)
+    if not comments or not lines:
+        return body
+    # The last comment is the header if it fits the row below. Its mark may be the name of a column.
+    words, cells = comments[-1].split(), lines[0].split()
+    fits = len(words) == len(cells) + 1 or (
+        len(words) == len(cells) and any(map(is_known, map(name_key, words)))
+    )
+    is_header = fits and not any(map(as_number, words)) and any(as_number(cell) is not None for cell in cells)
+    header = " ".join(words[-len(cells) :]) if is_header else ""
+    return "\n" * (len(comments) - 1) + f"{header}\n{body}"
 
 
 def split_cells(text: str, separator: str) -> tuple[list[Any], np.ndarray]:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
@@ -24,10 +25,7 @@ def read_workbook(content: bytes, given: Collection[str]) -> Table:
         _check_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in shown
-        }
+        sheets = {name: _rows(book, name) for name in shown}
     keys = {name_key(name) for name in given}
     known = {name: _known_names(rows, keys) for name, rows in sheets.items() if len(rows) > 1}
     best = [name for name, count in known.items() if count == max(known.values())]
@@ -41,6 +39,22 @@ def read_workbook(content: bytes, given: Collection[str]) -> Table:
     if len(known) > 1:
         table.messages.append(f"The sheet {best[0]!r} was read.")
     return table
+
+
+def _rows(book: Any, name: str) -> list[list]:
+    """A cell that is merged down several rows, such as a patient beside the slides, holds for each."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # .ods
+        return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and rows and left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
 
 
 def _known_names(rows: list[list], given: set[str]) -> int:

@@ -1,5 +1,6 @@
 """Tables whose columns have types: Parquet files and DataFrames."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,37 @@ def read_parquet(content: bytes) -> Table:
 
 
 def read_frame(frame: Any) -> Table:
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
+    index = frame.index
+    # An index without a name holds ids too, unless it is plain numbers.
+    unnamed_ids = not any(index.names) and index.dtype.kind == "O"
+    if unnamed_ids or any(name is not None and name not in frame.columns for name in index.names):
         frame = frame.reset_index(allow_duplicates=True)
     with parsing("a table"):
         return _table([str(name) for name in frame.columns], [_cells(values) for _, values in frame.items()])
 
 
+def from_tensor(value: Any) -> Any:
+    """A PyTorch tensor as an array, whatever its device, type or gradient. Anything else stays."""
+    if not hasattr(value, "detach"):
+        return value
+    return (value.float() if value.is_floating_point() and value.itemsize < 4 else value).numpy(force=True)
+
+
+def object_cells(values: Iterable[Any]) -> Any:
+    """Strings from whatever Python holds as an id or a label: tensors, bytes from HDF5, pandas' NA."""
+    import pandas as pd
+
+    plain = (from_tensor(value) for value in values)
+    plain = (value.decode(errors="replace") if isinstance(value, bytes) else value for value in plain)
+    plain = (value.item() if isinstance(value, np.ndarray) and value.size == 1 else value for value in plain)
+    return strings(None if value is pd.NA else value for value in plain)
+
+
 def _cells(series: Any) -> Any:
+    if series.dtype == object and len(series) and hasattr(series.iloc[0], "detach"):
+        series = series.map(lambda tensor: from_tensor(tensor).tolist())
+    if series.dtype == object and len(series) and np.ndim(series.iloc[0]) > 1:
+        raise InputError(f"Column {series.name!r} holds whole bags. Pass them as a list: load(bags, labels).")
     try:
         return pa.chunked_array([pa.array(series.to_numpy(), from_pandas=True)]).combine_chunks()
     except pa.ArrowException:  # numbers and words in one column

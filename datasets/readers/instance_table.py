@@ -1,5 +1,6 @@
 """A table with one row per instance."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,14 @@ from ..errors import InputError, listing
 from ..labels import positive_class
 from ..options import Options
 from . import names
-from .identifiers import counts_within_bags, is_named_as_id, is_row_number
+from .identifiers import (
+    counts_within_bags,
+    is_cellprofiler_link,
+    is_named_as_id,
+    is_old_index,
+    is_row_number,
+    numbers_bags,
+)
 from .instances import Instances
 from .numbers import is_text, read_numbers
 from .roles import Roles, find_roles
@@ -17,6 +25,8 @@ from .table import Column, Table
 from .text import fold, merge_spellings, parse_labels
 
 MOST_CATEGORIES = 64
+
+_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")
 
 
 def table_instances(table: Table, options: Options, bag_first_label_last: bool = False) -> Instances:
@@ -40,6 +50,7 @@ def labelled_rows(table: Table, roles: Roles, options: Options) -> Instances:
     """Everything but the features."""
     assert roles.bag is not None
     table.refuse_blanks(roles.bag, "bag id")
+    _refuse_rounded_ids(table, roles.bag)
     ids = roles.bag.distinct
     if fold(ids[-1]) in ("total", "sum", "grand total") and (roles.bag.codes == len(ids) - 1).sum() == 1:
         raise InputError(f"Row {table.rows[roles.bag.codes.argmax()]} holds totals. Remove it.")
@@ -65,8 +76,20 @@ def table_notes(table: Table, roles: Roles, options: Options) -> dict[str, Any]:
 
 
 def read_patients(table: Table, column: Column) -> np.ndarray:
-    table.refuse_blanks(column, "patient", "Fill it in, or do without patients: --drop-column.")
+    advice = "Fill it in, or do without patients: --drop-column."
+    table.refuse_gaps(column, column.missing_labels, "patient", advice)
+    _refuse_rounded_ids(table, column)
     return merge_spellings(column.texts)
+
+
+def _refuse_rounded_ids(table: Table, column: Column) -> None:
+    """Excel saves a long number as 1.23457E+11, which makes one id of several."""
+    for code, text in enumerate(column.distinct):
+        if _ROUNDED.fullmatch(text):
+            raise InputError(
+                f"Row {table.rows[(column.codes == code).argmax()]}, column {column} holds {text}, an id "
+                "that a spreadsheet has rounded. Export the column again, formatted as text."
+            )
 
 
 def _labels(table: Table, column: Column, options: Options) -> np.ndarray | None:
@@ -137,11 +160,11 @@ def _features(
             (nominal if column.is_nominal else numeric).append(column)
     limits.check(len(table) * len(columns), limits.DENSE_VALUES, "values")
     values = read_numbers(table, numeric)
-    counters = [is_row_number(each) or counts_within_bags(each, owners) for each in values]
+    counters = [_counter(column, each, owners) for column, each in zip(numeric, values, strict=True)]
     if any(counters):
-        ignored |= {each.title: "row numbers" for each, drop in zip(numeric, counters, strict=True) if drop}
-        numeric = [each for each, drop in zip(numeric, counters, strict=True) if not drop]
-        values = values[np.logical_not(counters)]
+        ignored |= {each.title: what for each, what in zip(numeric, counters, strict=True) if what}
+        numeric = [each for each, what in zip(numeric, counters, strict=True) if not what]
+        values = values[[not what for what in counters]]
     if not numeric and not nominal:
         raise InputError(
             "No column holds features. A table of slide labels goes with its folder: FOLDER --labels TABLE."
@@ -160,10 +183,17 @@ def _features(
     return values, titles, [column.number for column in numeric]
 
 
+def _counter(column: Column, values: np.ndarray, owners: np.ndarray) -> str | None:
+    if is_row_number(values) or counts_within_bags(values, owners) or is_old_index(column, values):
+        return "row numbers"
+    return "bag numbers" if numbers_bags(values, owners) else None
+
+
 def _not_a_feature(table: Table, column: Column) -> str | None:
     if column.is_blank:
         return "empty"
-    if is_named_as_id(column) or (table.named and not column.name and column.number == 1):
+    is_index = table.named and not column.name and column.number == 1
+    if is_index or is_named_as_id(column) or is_cellprofiler_link(column, table):
         return "ids"
     if column.is_nominal:
         return (

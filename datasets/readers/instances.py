@@ -51,13 +51,14 @@ def gather(rows: Instances, options: Options) -> Dataset:
         values = values[order] if scattered else values
         return [values[start:end] for start, end in zip(starts, ends, strict=True)]
 
+    notes = rows.notes | ({"feature_names": rows.names} if rows.names else {})
     labels = np.full(len(rows.ids), "")
     if rows.labels is not None:
         labels = _bag_labels(rows, rows.labels, order[starts], options)
         for truth in (labels[rows.owners], rows.labels) if rows.label_is_maximum else (rows.labels,):
-            _refuse_copies(rows, truth, "label")
+            _refuse_copies(rows.features, truth, "label", len(rows.ids), notes)
     if rows.marks is not None:
-        _refuse_copies(rows, rows.marks, "instance label")
+        _refuse_copies(rows.features, rows.marks, "instance label", len(rows.ids), notes)
     groups = rows.groups
     if groups is not None:
         groups = _one_per_bag(rows, groups, order[starts], "patients", "Give each bag an id of its own.")
@@ -69,8 +70,13 @@ def gather(rows: Instances, options: Options) -> Dataset:
         groups,
         instance_labels=None if rows.marks is None else by_bag(rows.marks.astype(np.int8)),
         coords=None if rows.coords is None else by_bag(rows.coords),
-        notes=rows.notes | ({"feature_names": rows.names} if rows.names else {}),
+        notes=notes,
     )
+
+
+def refuse_label_copies(data: Dataset) -> None:
+    """For bags whose labels came later, from a table of their own."""
+    _refuse_copies(data.bags.stacked(), data.labels.repeat(data.bags.sizes), "label", len(data), data.notes)
 
 
 def drop_numbered(rows: Instances, options: Options) -> Instances:
@@ -80,7 +86,7 @@ def drop_numbered(rows: Instances, options: Options) -> Instances:
         for column in (
             options.bag_column,
             options.label_column,
-            options.group_column,
+            options.group_column if options.require_labels else None,
             options.instance_label_column,
         )
     ):
@@ -138,21 +144,22 @@ def _one_per_bag(
     return values[first]
 
 
-def _refuse_copies(rows: Instances, truth: np.ndarray, what: str) -> None:
-    """A feature that is the label, or the label under other whole numbers, would make every score perfect."""
+def _refuse_copies(features: Any, truth: np.ndarray, what: str, bags: int, notes: dict[str, Any]) -> None:
+    """A feature that the label fixes, be it a copy, a code or an indicator, would flatter every score."""
     classes, first, codes = np.unique(truth, return_index=True, return_inverse=True)
     if len(classes) < 2:
         return
-    suspects = np.flatnonzero(_flat(rows.features[first[:1]]) != _flat(rows.features[first[1:2]]))
-    recodable = len(rows.ids) >= max(FEWEST_BAGS_FOR_A_CODE, 2 * len(classes))
-    for feature in suspects:
-        of_class = _flat(rows.features[first, [feature] * len(first)])
-        whole = np.array_equal(of_class, np.floor(of_class)) and len(set(of_class)) == len(classes)
-        if (of_class.tolist() == classes.tolist() or (whole and recodable)) and np.array_equal(
-            _flat(rows.features[:, [feature]]), of_class[codes]
+    last = len(truth) - 1 - np.unique(truth[::-1], return_index=True)[1]
+    heads, tails = features[first], features[last]
+    varies = _flat(heads.min(axis=0)) != _flat(heads.max(axis=0))
+    recodable = bags >= max(FEWEST_BAGS_FOR_A_CODE, 2 * len(classes))
+    for feature in np.flatnonzero(varies & (_flat(abs(heads - tails).max(axis=0)) == 0)):
+        of_class = _flat(heads[:, [feature]])
+        if (recodable or of_class.tolist() == classes.tolist()) and np.array_equal(
+            _flat(features[:, [feature]]), of_class[codes]
         ):
-            numbers = rows.notes.get("feature_numbers")
-            name = repr(rows.names[feature]) if rows.names else numbers[feature] if numbers else feature + 1
+            known = notes.get("feature_names") or notes.get("feature_numbers")
+            name = repr(known[feature]) if known else feature + 1
             raise InputError(f"Column {name} repeats the {what}. Leave it out with --drop-column {name}.")
 
 

@@ -13,11 +13,11 @@ from ..errors import InputError, listing
 from ..options import Options
 from . import names
 from .files import reading
-from .frames import read_frame
+from .frames import object_cells, read_frame
 from .instance_table import read_patients, table_notes
 from .matching import match_ids
 from .roles import Roles, given_roles, only, undecided
-from .table import Column, Table, strings
+from .table import Column, Table
 from .tables import read_table
 from .text import fold, parse_labels
 
@@ -94,7 +94,8 @@ def _in_memory(source: Any) -> Table:
         raise InputError("Expected a file, a DataFrame, or a dict from bag id to label.")
     ids, labels = zip(*source.items(), strict=True)
     return Table(
-        [Column("bag", 1, strings(ids)), Column("label", 2, strings(labels))], np.arange(len(ids)) + 1
+        [Column("bag", 1, object_cells(ids)), Column("label", 2, object_cells(labels))],
+        np.arange(len(ids)) + 1,
     )
 
 
@@ -107,6 +108,10 @@ def _id_column(roles: Roles, ids: Sequence[str]) -> Column:
     slides, patients = roles.named(*names.BAG), roles.patients()
     if slides:
         best = max(slides, key=matches)
+        # Bare numbers, such as a running number beside the slide's, can each match every file.
+        rivals = [each for each in slides if matches(each) == matches(best)]
+        if len({_bags_by_row(each, ids) for each in rivals}) > 1:
+            raise undecided("bag", rivals)
         # Files named after patients. Where ids are bare numbers, chance matches must not decide that.
         return best if matches(best) else max([best, *patients], key=matches)
     unique = [each for each in roles.free if len(each.distinct) == len(each.codes) and matches(each)]
@@ -117,6 +122,10 @@ def _id_column(roles: Roles, ids: Sequence[str]) -> Column:
             f"No column holds the bags' ids, such as {listing(ids, 3)}. Name it with --bag-column."
         )
     return column
+
+
+def _bags_by_row(column: Column, ids: Sequence[str]) -> tuple[int | None, ...]:
+    return tuple(map(match_ids(column.distinct, ids).get, column.texts))
 
 
 def _last_column_left(table: Table, roles: Roles) -> Column:

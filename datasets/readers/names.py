@@ -2,7 +2,7 @@
 
 import re
 
-_ID = "(ids?|names?|no|nr|num|number|code|barcode|idx|index)?"
+_ID = "(ids?|names?|no|nr|num|number|code|barcode|idx|index|uu?id|key)?"
 
 BAG = (
     re.compile(f"bags?{_ID}"),
@@ -14,20 +14,26 @@ LABEL = (
     re.compile("diagnosis|outcome|category|subtype|response|groundtruth|y"),
 )
 PATIENT = (
-    re.compile(f"(patient|subject|participant|donor){_ID}|.*patient.*(id|nr|barcode)|patid|pid|mrn"),
-    re.compile("case(submitter)?(id|name|no|nr|number|code|barcode)|submitterid|groupid"),
+    re.compile(
+        f"(patients?|subject|subj|participant|donor){_ID}|.*patient.*(id|nr|barcode)|(pat|pt|p)id|mrn"
+    ),
+    re.compile("cases?(submitter)?(id|uuid|name|no|nr|number|code|barcode)|submitterid|groupid"),
+    re.compile("(person|individual|animal|mouse|rat)(id|no|nr|number)"),
 )
 # As often a class as a patient: these count only with more than two values.
-PERHAPS_PATIENT = re.compile("case|groups?")
+PERHAPS_PATIENT = re.compile("case|groups?|person|individual|animal|mouse")
 INSTANCE_LABEL = re.compile("(instance|inst|patch|tile)(label|class)s?")
-COORDS = tuple(re.compile(f"(coord|patch|tile){axis}|{axis}coord") for axis in "xy")
+COORDS = tuple(
+    re.compile(f"(coord|patch|tile|locationcenter){axis}|{axis}coord|centroid{axis}(μm|px)") for axis in "xy"
+)
 ROW_ID = re.compile(
-    r"id|idx|index|level0|indexlevel0|unnamed\d*|split|fold|"
+    r"id|idx|index|level0|indexlevel0|unnamed\d*|split|(k|cv)?fold\d*|is(train|val|valid|test)|"
+    "(number)?objectnumber|"
     f"(row|instance|inst|patch|tile|segment|conformation){_ID}"
 )
 SPLIT_PARTS = {
     "train": re.compile("train(ing)?"),
-    "val": re.compile("val(id|idation)?"),
+    "val": re.compile("val(id|idation)?|dev"),
     "test": re.compile("test(ing)?"),
 }
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..errors import InputError
 from .table import Column, Table, cell_text, pc
-from .text import NUMBER
+from .text import FALSE, NUMBER, TRUE
 
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}([{0} \x{{a0}}\x{{202f}}]\d{{3}})+([{1}]\d*)?"
 _ANY_NUMBER = r"[+−-]?(\d+[.,]?\d*|[.,]\d+)([eE][+−-]?\d+)?"
@@ -17,6 +17,8 @@ _ANY_NUMBER = r"[+−-]?(\d+[.,]?\d*|[.,]\d+)([eE][+−-]?\d+)?"
 _NEARLY_NUMBER = r"[^\pL\pN]*\pN[\pN.,'\pZ]*[^\pN]{0,5}"
 # As in tensor(0.25) or 1.5 µm^2. A note can hold one too, so these count only where they fill a column.
 _WRAPPED_FRACTION = r"(np\.float\d+)?\D*\d+[.,](\d+([eEdD][+-]?\d+)?\D*[23]?|\))"
+_VECTOR = r"(?s:(array\(|tensor\()?\[+\s*[+-]?\d+\.\d*.*)"
+_DATE = r"(\d\d?\.\d\d?\.\d\d(\d\d)?)?"
 _COMMA_TO_POINT = bytes.maketrans(b",", b".")
 _RESAVE = "Save it with commas between cells, decimal points, and no mark for thousands."
 
@@ -27,8 +29,11 @@ def is_text(column: Column) -> bool:
         return False
     if _matches(column.cells[:1], _ANY_NUMBER).any():
         return False
-    numeric = _matches(column.cells, rf"{_ANY_NUMBER}|{_NEARLY_NUMBER}|(?i:[+-]?inf|true|false)")
-    return not (numeric.any() or _matches(column.cells, _WRAPPED_FRACTION).all())
+    if _matches(column.cells, _DATE).all():
+        return True
+    words = "|".join(("[+-]?inf", *TRUE, *FALSE))
+    numeric = _matches(column.cells, rf"{_ANY_NUMBER}|{_NEARLY_NUMBER}|(?i:{words})")
+    return not (numeric.any() or _matches(column.cells, f"{_WRAPPED_FRACTION}|{_VECTOR}").all())
 
 
 def read_numbers(table: Table, columns: list[Column]) -> np.ndarray:
@@ -127,8 +132,8 @@ def _parse(cells: Any, mark: str | None) -> np.ndarray:
         cells = pc.replace_substring(cells, mark, ".")
     if not _cast(cells, values):
         cells = pc.replace_substring(pc.utf8_lower(cells), "−", "-")
-        for word, digit in (("true", "1"), ("false", "0")):
-            cells = pc.if_else(pc.equal(cells, word), digit, cells)
+        for words, digit in ((TRUE, "1"), (FALSE, "0")):
+            cells = pc.if_else(pc.is_in(cells, pa.array(words)), digit, cells)
         _cast(pc.if_else(_matches(cells, NUMBER), cells, "nan"), values)
     return values
 

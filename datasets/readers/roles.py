@@ -51,8 +51,8 @@ class Roles:
 def given_roles(table: Table, options: Options) -> Roles:
     """The roles that the user gave out."""
 
-    def find(wanted: str | int | None) -> Column | None:
-        if wanted is None or (options.may_lack_columns and table.lacks(wanted)):
+    def find(wanted: str | int | None, optional: bool = options.may_lack_columns) -> Column | None:
+        if wanted is None or (optional and table.lacks(wanted)):
             return None
         return table.find(wanted)
 
@@ -60,7 +60,8 @@ def given_roles(table: Table, options: Options) -> Roles:
     roles = Roles([column for column in table.columns if column not in dropped], dropped)
     roles.bag = None if options.bag_column is None else roles.take(table.find(options.bag_column))
     roles.label = roles.take(find(options.label_column))
-    roles.group = roles.take(find(options.group_column))
+    # Where the labels come from another table, the patients may too.
+    roles.group = roles.take(find(options.group_column, optional=not options.require_labels))
     roles.instance_label = roles.take(find(options.instance_label_column))
     if roles.bag is not None and roles.bag is roles.label:
         raise InputError(f"Column {roles.bag} cannot be both the bag and the label.")
@@ -112,7 +113,9 @@ def _by_convention(table: Table, roles: Roles) -> None:
 
 
 def _bag_by_name(table: Table, roles: Roles) -> Column | None:
-    likely = [column for column in roles.named(names.BAG[1]) if column.is_discrete]
+    likely = [
+        column for column in roles.named(names.BAG[1]) if column.is_discrete or column.key.endswith("id")
+    ]
     repeated = [column for column in likely if len(column.distinct) < len(table)]
     if repeated:
         return only(repeated, "bag")

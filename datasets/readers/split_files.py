@@ -45,6 +45,12 @@ def _ids(table: Table, columns: list[Column]) -> list[str]:
     named = [column for column in columns if any(name.fullmatch(column.key) for name in names.BAG)]
     if not columns:
         raise InputError("There is no column of ids.")
-    column = (named or [each for each in columns if not each.name] or columns)[0]
+    unique = [each for each in columns if len(each.distinct) == len(table)] or columns
+    # pandas and R put row numbers under no name, where CLAM puts the ids.
+    counters = [[str(row + first) for row in range(len(table))] for first in (0, 1)]
+    unique = [each for each in unique if each.name or each.distinct not in counters] or unique
+    if not named and len(unique) > 1:
+        raise InputError(f"The ids could be in any of the columns {listing(unique)}. Name theirs slide_id.")
+    column = (named or unique)[0]
     table.refuse_blanks(column, "id")
     return column.texts

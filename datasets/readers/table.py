@@ -33,7 +33,7 @@ class Column:
 
     @cached_property
     def key(self) -> str:
-        return name_key(self.name)
+        return name_key(self.name.removeprefix("Metadata_"))  # CellProfiler's prefix
 
     @cached_property
     def _encoded(self) -> tuple[list[str], np.ndarray]:
@@ -59,7 +59,11 @@ class Column:
 
     @property
     def missing_labels(self) -> np.ndarray:
-        return np.array([is_missing_label(text) for text in self.distinct])[self.codes]
+        missing = np.array([is_missing_label(text) for text in self.distinct])
+        # A dash is a class beside a plus or as one of two, and otherwise stands for a gap.
+        if (~missing).sum() > 2 and not any("+" in text for text in self.distinct):
+            missing |= [not text.strip("-–—") for text in self.distinct]
+        return missing[self.codes]
 
     @cached_property
     def is_blank(self) -> bool:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..options import Options
-from .delimited import sniff_separator, split_cells
+from .delimited import single_spaced, sniff_separator, split_cells
 from .excel import read_workbook
 from .files import read_bytes, read_text, suffix
 from .frames import read_parquet
@@ -26,7 +26,8 @@ def read_table(path: Path, options: Options) -> Table:
 
 
 def read_delimited(text: str, options: Options, spaces: bool = False) -> Table:
-    separator = sniff_separator(text, "\t;|," + " " * spaces)
+    separator = sniff_separator(text, spaces)
+    text = single_spaced(text) if separator == " " else text
     return table_from_grid(*split_cells(text, separator), _given_names(options), separator)
 
 

@@ -8,9 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
-MISSING_LABELS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "<na>", "null"})
+# Excel writes these in the user's language.
+TRUE = ("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
+FALSE = ("false", "falsch", "faux", "falso", "onwaar")
 
 _NUMBER = re.compile(NUMBER, re.ASCII)
+# As R, pandas, a failed formula and TCGA's clinical tables leave a gap.
+_MISSING = re.compile(r"\??|n/?a|nan|<na>|null|#(n/?[adv]|.+[!?])|\[(not .+|unknown|discrepancy)\]")
 # Apostrophes already in front are part of the match, so that the escape can always be undone.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
@@ -42,7 +46,7 @@ def as_number(text: str) -> float | None:
 
 
 def is_missing_label(text: str) -> bool:
-    return fold(text) in MISSING_LABELS
+    return bool(_MISSING.fullmatch(fold(text)))
 
 
 def merge_spellings(texts: Sequence[str]) -> np.ndarray:
@@ -68,6 +72,6 @@ def parse_labels(texts: Sequence[str]) -> np.ndarray:
         whole = all(number.is_integer() and abs(number) < 2**53 for number in numbers.values())
         return np.array([numbers[text] for text in texts], dtype=np.int64 if whole else np.float64)
     truth = {text: fold(text) for text in distinct}
-    if set(truth.values()) <= {"true", "false"}:
-        return np.array([truth[text] == "true" for text in texts])
+    if set(truth.values()) <= {*TRUE, *FALSE}:
+        return np.array([truth[text] in TRUE for text in texts])
     return merge_spellings(texts)
