@@ -19,11 +19,15 @@ SUMMARY_COLUMNS = (
 
 @dataclass(frozen=True)
 class Scores:
-    """Every fit on one dataset. Each array of `values` is (folds, methods), NaN where no fit ended well."""
+    """Every fit on one dataset. Each array of `values` is (folds, methods), NaN where no fit ended well.
+
+    Repeats on a single test set are averaged into one row: they vary with the seed, not with the bags.
+    """
 
     methods: list[str]
     families: list[str]
     values: dict[str, np.ndarray]
+    n_fits: int
     n_ok: np.ndarray
     overlap: float
     bags_tested: float
@@ -73,10 +77,13 @@ def _arrange(rows: pd.DataFrame) -> Scores:
     values[fold[ok], method[ok]] = rows.reindex(columns=MEASURES).astype(float).to_numpy()[ok]
     n_train, n_test = rows.reindex(columns=["n_train", "n_test"]).astype(float).mean().to_numpy()
     n_folds = len(rows["fold"].unique())
+    if n_folds == 1:
+        values = values.mean(axis=0, keepdims=True)
     return Scores(
         methods=methods.tolist(),
         families=rows.drop_duplicates("method")["family"].tolist(),
         values={measure: values[..., position] for position, measure in enumerate(MEASURES)},
+        n_fits=int(fold.max()) + 1,
         n_ok=np.bincount(method[ok], minlength=len(methods)),
         overlap=n_test / n_train if n_train > 0 else 1 / max(n_folds - 1, 1),
         bags_tested=n_test * n_folds,
@@ -85,7 +92,7 @@ def _arrange(rows: pd.DataFrame) -> Scores:
 
 def _summarise_dataset(name: str, scores: Scores) -> pd.DataFrame:
     columns = {"dataset": name, "method": scores.methods, "family": scores.families, "n_ok": scores.n_ok}
-    columns["n_folds"] = len(scores.values["accuracy"])
+    columns["n_folds"] = scores.n_fits
     columns |= {measure: values.mean(axis=0) for measure, values in scores.values.items()}
     for metric in METRICS:
         values, means = scores.values[metric], columns[metric]
@@ -97,5 +104,15 @@ def _summarise_dataset(name: str, scores: Scores) -> pd.DataFrame:
             bounds = np.where(np.ptp(values, axis=0) > 1e-12, bounds, wilson(means, scores.bags_tested))
         columns[f"{metric}_low"], columns[f"{metric}_high"] = np.clip(bounds, 0, 1)
         behind = values[:, [np.nanargmax(means)]] - values
-        columns[f"{metric}_p"] = estimate(behind, scores.overlap).p_value()
+        columns[f"{metric}_p"] = _paired_p(behind, scores)
     return pd.DataFrame({"accuracy_p": np.nan} | columns)
+
+
+def _paired_p(behind: np.ndarray, scores: Scores) -> np.ndarray:
+    """Student's test takes a gap that is equal in every fold for certain, even one of a single bag.
+
+    There, the sign test on the bags that make up the gap sets a floor.
+    """
+    p_values = estimate(behind, scores.overlap).p_value()
+    floor = np.minimum(1, 2 * 0.5 ** (behind.mean(axis=0) * scores.bags_tested))
+    return np.where((np.ptp(behind, axis=0) < 1e-12) & (p_values < floor), floor, p_values)

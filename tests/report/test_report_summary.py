@@ -65,3 +65,22 @@ def test_scenarios_have_a_table_of_their_own(made_up):
     assert scenario_table(folds)[["level", "repeat"]].to_numpy().tolist() == [
         [level, n] for level in "12" for n in range(3)
     ]
+
+
+def test_repeats_on_one_test_set_add_no_certainty(made_up):
+    run = made_up()
+    for repeat, accuracy in enumerate([0.8, 0.9, 0.8, 0.7]):
+        run.fit("d", "a", repeat, accuracy=accuracy)
+        run.fit("d", "b", repeat, accuracy=accuracy - 0.1)
+    summary = summarise(pd.DataFrame(run.fits))
+    expected = stats.binomtest(8, 10).proportion_ci(method="wilson")
+    assert summary.loc[0, ["accuracy_low", "accuracy_high"]].tolist() == pytest.approx(expected)
+    assert summary["accuracy_p"].isna().all()
+    assert set(summary["n_folds"]) == set(summary["n_ok"]) == {4}
+
+
+def test_one_bag_in_every_fold_is_no_certain_lead(made_up):
+    summary = summary_of(made_up, {"a": [0.9, 0.8, 1.0], "near": [0.8, 0.7, 0.9], "far": [0.4, 0.3, 0.5]})
+    assert summary["accuracy_p"].tolist() == pytest.approx(
+        [1, *(stats.binomtest(0, n).pvalue for n in (3, 15))]
+    )
