@@ -18,6 +18,7 @@ from .wording import count, interval, listing, points, seconds
 
 _NEARLY_AS_GOOD = 0.02
 _IMBALANCE = 1.5  # the commonest class's share, as a multiple of an even one
+_NO_TEST = "One split gives no test between methods."
 
 
 @dataclass(frozen=True)
@@ -106,9 +107,14 @@ def _families(study: Study) -> Iterator[Finding]:
         )
 
 
+def _leaders(study: Study, dataset: str, metric: str) -> list[str]:
+    results = study.best_first(dataset, metric)
+    return [result.method for result in results if np.isclose(result[metric], results[0][metric])]
+
+
 def _one_dataset(study: Study, dataset: str) -> Iterator[Finding]:
     best, *others = study.best_first(dataset)
-    level = [item.method for item in (best, *others) if np.isclose(item["accuracy"], best["accuracy"])]
+    level = _leaders(study, dataset, "accuracy")
     verb = (
         "reaches" if not others else "is the most accurate, at" if len(level) == 1 else "share the lead, at"
     )
@@ -117,7 +123,7 @@ def _one_dataset(study: Study, dataset: str) -> Iterator[Finding]:
     detail = f"The 95% interval of that accuracy is {bounds}, from {design(study, dataset)}. "
     close = [item.method for item in others if item["accuracy_p"] >= ALPHA]
     if others and np.isnan(best["accuracy_p"]):
-        detail += "One split gives no test between methods."
+        detail += _NO_TEST
     elif close:
         detail += f"These data cannot tell {best.method} from {listing(close, 4)}."
     elif others:
@@ -127,28 +133,32 @@ def _one_dataset(study: Study, dataset: str) -> Iterator[Finding]:
     sizes = list(study.run.about(dataset).get("classes", {}).values())
     if sizes and max(sizes) * len(sizes) >= _IMBALANCE * sum(sizes):
         detail = f"The commonest class holds {points(max(sizes) / sum(sizes))}% of the bags."
-        for fair in study.best_first(dataset, "balanced_accuracy")[:1]:
-            detail += f" On balanced accuracy {fair.method} leads, at {points(fair['balanced_accuracy'])}%."
+        if fair := _leaders(study, dataset, "balanced_accuracy"):
+            verb = "leads" if len(fair) == 1 else "share the lead"
+            top = points(study.value(dataset, fair[0], "balanced_accuracy"))
+            detail += f" On balanced accuracy {listing(fair, 3)} {verb}, at {top}%."
         yield Finding("The classes are uneven, so accuracy flatters.", detail, "leaderboard")
 
 
 def _newcomers(study: Study) -> Iterator[Finding]:
     """Where the methods that a merge brought in stand among the rest."""
     for method in [name for name in study.run.info["newcomers"] if name in study.methods][:3]:
-        tested = [name for name in study.counted if not np.isnan(study.value(name, method))]
-        if not tested:
+        scored = [name for name in study.counted if not np.isnan(study.value(name, method))]
+        met = [name for name in scored if len(study.best_first(name)) > 1]
+        if not met:
             continue
         ranking = next((item for item in study.rankings if method in item.scores), None)
         if ranking:
             order = list(ranking.scores)
             where = f"by mean rank over {count(len(ranking.datasets), 'dataset')}"
         else:
-            order, where = [result.method for result in study.best_first(tested[0])], f"on {tested[0]}"
+            order, where = [result.method for result in study.best_first(met[0])], f"on {met[0]}"
+        tested = [name for name in met if not np.isnan(study.value(name, method, "accuracy_p"))]
         behind = [name for name in tested if study.value(name, method, "accuracy_p") < ALPHA]
         detail = f"It is significantly behind the best method on {listing(behind, 4) or 'no dataset'}"
         yield Finding(
             f"{method}, merged in, takes place {order.index(method) + 1} of {len(order)} {where}.",
-            f"{detail}, of {len(tested)} tested.",
+            f"{detail}, of {len(tested)} tested." if tested else _NO_TEST,
             "leaderboard",
         )
 

@@ -15,6 +15,8 @@ from .summary import derived_tables
 from .tables import write_csv
 from .wording import count, listing
 
+_SAME_AUC = 1e-3  # another processor can change the last digits of a score
+
 
 @dataclass
 class _Part:
@@ -112,7 +114,7 @@ def _check_same_folds(name: str, shortest: Run, other: Run) -> None:
     if not (first.get("split_checksums") and second.get("split_checksums")):
         raise ReportError(f"{refusal}: run.json does not record the folds of {name}.")
     if first.get("checksum") != second.get("checksum"):
-        raise ReportError(f"{refusal}: their {name} is not the same data.")
+        raise ReportError(f"{refusal}: their {name} is not the same data, labels and positive class.")
     if first["split_checksums"] != second["split_checksums"][: len(first["split_checksums"])]:
         designs = (
             f"{count(run.about(name).get('folds', 0), 'fold')} from seed {run.info['settings'].get('seed')}"
@@ -129,7 +131,10 @@ def _rename_rivals(parts: list[_Part]) -> list[str]:
     for position, part in enumerate(parts):
         for earlier in parts[:position]:
             both = earlier.rename(earlier.predictions.loc[:, shown]).merge(part.predictions[shown], on=key)
-            for method in both.loc[both["predicted_x"] != both["predicted_y"], "method"].unique():
+            fits = earlier.rename(earlier.run.folds).merge(part.run.folds, on=FIT_KEY)
+            relabelled = both.loc[both["predicted_x"] != both["predicted_y"], "method"]
+            reordered = fits.loc[(fits["auc_x"] - fits["auc_y"]).abs() > _SAME_AUC, "method"]
+            for method in dict.fromkeys([*relabelled.unique(), *reordered.unique()]):
                 part.renamed[method] = f"{method} ({part.name})"
                 notes.append(
                     f"{method} predicts differently in {earlier.name} and {part.name}; both are kept."

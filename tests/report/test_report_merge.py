@@ -85,3 +85,17 @@ def test_nothing_is_overwritten_but_the_same_merge(made_up, study, tmp_path):
     )
     with pytest.raises(ReportError, match="not empty"):
         merge_runs([study, mine], out)
+
+
+def test_equal_labels_from_other_scores_are_both_kept(made_up, study, tmp_path):
+    mine = made_up().predicted("d", {"dbow": 2}, repeats=3)
+    mine.fits[0]["auc"] -= 0.1
+    merge_runs([study, mine.write(tmp_path / "mine")], tmp_path / "out")
+    assert "dbow (mine)" in set(read_csv(tmp_path / "out" / "summary.csv")["method"])
+
+
+def test_a_newcomer_is_judged_only_where_it_has_rivals(made_up, study, tmp_path):
+    mine = made_up().predicted("e", {"mine": 3}).predicted("d", {"mine": 4}).write(tmp_path / "mine")
+    merge_runs([mine, study], tmp_path / "out")
+    (found,) = (item for item in findings(analyse(read_run(tmp_path / "out"))) if "merged" in item.headline)
+    assert found.headline.endswith("of 3 on d.") and found.detail.endswith("of 1 tested.")
