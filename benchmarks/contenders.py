@@ -1,13 +1,15 @@
 """The methods of a run, registered or given as objects, in a form that workers can rebuild."""
 
+import dis
 import importlib
 import inspect
 import io
 import pickle
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -19,7 +21,7 @@ from ..methods.registry import FAMILIES, Method
 from . import estimators, plugins
 from .digests import digest
 from .settings import format_spec
-from .sources import dependencies, source_of
+from .sources import dependencies, local_source, source_of
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,9 @@ def _pickle(model: Any) -> tuple[bytes, str]:
         cloudpickle.register_pickle_by_value(module)
     try:
         seen = _Fingerprinter(model)
-        return cloudpickle.dumps(model), digest(seen.buffer.getvalue(), _code(seen.modules))
+        late = filter(None, map(local_source, seen.late_imports))
+        late_code = sorted({digest(used.code) for source in late for used in dependencies(source)})
+        return cloudpickle.dumps(model), digest(seen.buffer.getvalue(), _code(seen.modules) + late_code)
     finally:
         for module in private:
             cloudpickle.unregister_pickle_by_value(module)
@@ -123,6 +127,7 @@ class _Fingerprinter(cloudpickle.Pickler):
     def __init__(self, model: Any) -> None:
         self.buffer = io.BytesIO()
         self.modules: set[str] = set()
+        self.late_imports: set[str] = set()  # by import statements inside functions
         super().__init__(self.buffer)
         self.dump(model)
 
@@ -137,6 +142,8 @@ class _Fingerprinter(cloudpickle.Pickler):
             self.modules.add(str(obj.__module__))
         elif inspect.ismodule(obj):
             self.modules.add(obj.__name__)
+        elif inspect.iscode(obj):
+            self.late_imports.update(_imported_by(obj))
         if inspect.isclass(obj) and reduced is not NotImplemented:
             # cloudpickle tags each class that it sends by value with a random id.
             kept = (item for item in reduced[1] if not (isinstance(item, str) and _RANDOM_ID.fullmatch(item)))
@@ -145,6 +152,17 @@ class _Fingerprinter(cloudpickle.Pickler):
 
 
 _RANDOM_ID = re.compile("[0-9a-f]{32}")
+
+
+def _imported_by(code: CodeType) -> Iterator[str]:
+    """The modules that `code` imports, and the names that it takes from them, which may be modules too."""
+    module = ""
+    for step in dis.get_instructions(code):
+        if step.opname == "IMPORT_NAME":
+            module = step.argval
+            yield module
+        elif step.opname == "IMPORT_FROM":
+            yield f"{module}.{step.argval}"
 
 
 def _workers_can_import(module: str) -> bool:

@@ -25,12 +25,14 @@ def adopt(model: Any, **offered: Any) -> Any:
     from sklearn.base import clone
 
     model = clone(model, safe=False)
-    current = model.get_params() if hasattr(model, "get_params") else {}
+    is_plain = not hasattr(model, "get_params")
+    current = dict(getattr(model, "__dict__", {})) if is_plain else model.get_params()
+    set_params = getattr(model, "__dict__", {}).update if is_plain else model.set_params
     for path, value in current.items():
         name = path.rpartition("__")[2]
         is_open = value is None or (name, str(value)) in (("protocol", "standard"), ("device", "auto"))
         if is_open and offered.get(name) is not None:
-            model.set_params(**{path: offered[name]})
+            set_params(**{path: offered[name]})
     check_settings(model)
     return model
 

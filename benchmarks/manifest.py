@@ -11,6 +11,7 @@ from typing import Any
 import psutil
 
 from ..datasets.registry import parse_spec
+from ..methods import METHODS
 from ..report.run import FORMAT
 from ..synthetic import SCENARIOS
 from .rows import CAPS
@@ -41,7 +42,8 @@ def manifest(selection: Selection, settings: Settings, command: str) -> dict[str
         ],
         "datasets": {trial.name: trial.describe() | conditions for trial in trials},
         "methods": {
-            name: {field: getattr(method.about, field) for field in described} | {"code": method.fingerprint}
+            name: {field: getattr(method.about, field) for field in described}
+            | {"code": method.fingerprint, "unregistered": method.about.name not in METHODS}
             for name, method in selection.contenders.items()
         },
         "scenarios": {

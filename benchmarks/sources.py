@@ -47,6 +47,16 @@ def source_of(module: str) -> Source | None:
     return Source(module, path.resolve(), path.read_bytes()) if path.is_file() else None
 
 
+def local_source(module: str) -> Source | None:
+    """The source that importing `module` would run, unless it is a library's."""
+    if module.startswith("milbench."):
+        return source_of(module)
+    if module.partition(".")[0] in ("", *sys.stdlib_module_names):  # "" is a relative import
+        return None
+    source = next(filter(None, (_find(module, Path(folder).resolve()) for folder in sys.path)), None)
+    return None if source is None or source.is_installed else source
+
+
 def dependencies(start: Source) -> list[Source]:
     """`start`, and all that it uses of milbench and of the files beside it, directly or not."""
     found = {start.module: start}

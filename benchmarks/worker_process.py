@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
@@ -53,6 +54,12 @@ def _listen(requests: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
         kill_tree(os.getpid())
 
 
+@cache
+def _start_numba() -> None:
+    """Its first call imports the compiler, which would make the first method of a small run look slow."""
+    sys.modules["numba"].njit(lambda: 0)()
+
+
 def _serve(receive: Callable[[], Any], reply: Callable[[Any], None]) -> None:
     from .fitting import Parts, evaluate, failure
 
@@ -71,6 +78,8 @@ def _serve(receive: Callable[[], Any], reply: Callable[[Any], None]) -> None:
             parts = {task.fold_checksum: Parts.of(cohorts, task.split)}
         try:
             task.contender.load()  # imports count toward neither the fit's time nor the time limit
+            if "numba" in sys.modules:
+                _start_numba()
         except (Exception, SystemExit) as error:
             reply(failure(error))
         else:

@@ -28,7 +28,7 @@ def constant_fits(study: Study) -> dict[tuple[str, str], int]:
     """How many fits on real data gave one class to a whole test fold. A baseline is meant to."""
     folds = study.run.folds
     constant = folds.reindex(columns=["constant"]).isin([True])["constant"] & (folds["n_test"] != 1)
-    fits = folds.loc[constant & (folds["family"] != "baseline") & ~is_scenario(folds)]
+    fits = folds.loc[constant & ~folds["method"].isin(list(study.baselines)) & ~is_scenario(folds)]
     return pd.Series(_pairs(fits), dtype=object).value_counts(sort=False).to_dict()
 
 
@@ -123,7 +123,10 @@ def departures(study: Study) -> list[str]:
     """How the run as a whole differs from the paper. Each method states its own departures."""
     found = ["The paper's Text1, Text2, Speaker and Corel2 could not be obtained. Its Corel1 is corel-2000."]
     if (protocol := study.run.info["settings"].get("protocol", "standard")) != "paper":
-        found.append(f"The protocol is {protocol}: vocabularies and rounds are smaller than the paper's.")
+        where = ":" if protocol == "standard" else ". Where it is standard,"
+        found.append(
+            f"The protocol is {protocol}{where} vocabularies and rounds are smaller than the paper's."
+        )
     for dataset, folds in zip(PAPER_DATASETS, (10, 10, 2), strict=True):
         if dataset in study.scores and design(study, dataset) != f"10 × {folds} folds":
             found.append(
@@ -141,11 +144,12 @@ def design(study: Study, dataset: str) -> str:
     """How a dataset was split, such as "10 × 10 folds"."""
     about, fits = study.run.about(dataset), len(study.scores[dataset].values["accuracy"])
     repeats = max(about.get("repeats", 1), 1)
-    folds = f"{repeats} × " * (repeats > 1) + count(about.get("folds", fits), "fold")
-    described = {"test": "a separate test set", "splits": count(fits, "given split")}.get(
-        about.get("design", "")
-    )
-    return described or folds + ", grouped by patient" * bool(about.get("groups"))
+    if about.get("design") == "test":
+        return "a separate test set"
+    times, folds = f"{repeats} × " * (repeats > 1), about.get("folds", fits)
+    if about.get("design") == "splits":
+        return times + count(folds, "given split")
+    return times + count(folds, "fold") + ", grouped by patient" * bool(about.get("groups"))
 
 
 def _classes(about: dict) -> str:

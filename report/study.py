@@ -31,7 +31,9 @@ class Study:
         self.scores: dict[str, Scores] = scores_by_dataset(run.folds)
         self.datasets = list(self.scores)
         self.family: dict[str, str] = dict(zip(run.folds["method"], run.folds["family"], strict=True))
-        self.baselines = {method for method, family in self.family.items() if family == "baseline"}
+        # A user's unregistered estimator is filed under baseline for want of a family, but it competes.
+        competing = {method for method, about in run.info["methods"].items() if about.get("unregistered")}
+        self.baselines = {name for name, family in self.family.items() if family == "baseline"} - competing
         summary = summarise(run.folds)
         summary["seconds"] = summary["fit_seconds"] + summary["predict_seconds"]
         self.results = {

@@ -13,7 +13,8 @@ from . import style
 def families(study: Study) -> Figure:
     datasets = [dataset for dataset in study.datasets if study.best_first(dataset)]
     present = [family for family in FAMILIES if family in {study.family[method] for method in study.methods}]
-    lanes = [family for family in present if family != "baseline"] or present
+    competing = {study.family[method] for method in study.methods if method not in study.baselines}
+    lanes = [family for family in present if family in competing] or present
     names = [shorten(dataset, 24) for dataset in datasets]
     width = style.WIDTH - (2.35 if study.rankings else 0.95)
     slanted = style.text_width(names) > 0.95 * width / len(names)

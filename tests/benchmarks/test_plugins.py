@@ -12,6 +12,8 @@ from milbench.benchmarks.plugins import load_plugins
 from milbench.benchmarks.sources import dependencies, source_of
 from milbench.datasets import InputError
 from milbench.methods import METHODS, DistanceSVM, create
+from milbench.report.run import read_run
+from milbench.report.study import Study
 
 VARIANT = """
 from milbench.methods import register
@@ -160,3 +162,46 @@ def test_objects_are_named_and_placed_by_what_they_are():
 
     assert contender(create("dbow", words=8)).name == "dbow:words=8"
     assert [contender(model).about.family for model in (Mine(), LogisticRegression())] == ["BS", "baseline"]
+
+
+def test_a_file_imported_inside_a_method_is_part_of_the_fingerprint(tmp_path, monkeypatch):
+    class Late(LogisticRegression):
+        def predict(self, bags):
+            from late_parts import helper
+
+            return helper.predict(bags)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "late_parts").mkdir()
+    (tmp_path / "late_parts" / "helper.py").write_text("import late_inner")
+    seen = []
+    for scale in (1, 1, 2):
+        (tmp_path / "late_inner.py").write_text(f"SCALE = {scale}")
+        seen.append(contender(Late()).fingerprint)
+    assert seen[0] == seen[1] != seen[2]
+
+
+def test_an_object_without_get_params_gets_the_folds_seed():
+    class Plain:
+        def __init__(self, random_state=None):
+            self.random_state = random_state
+
+        fit = predict = None
+
+    assert contender(Plain()).build(random_state=7).random_state == 7
+    assert contender(Plain(1)).build(random_state=7).random_state == 1
+
+
+def test_an_unregistered_estimator_is_not_taken_for_a_guess(study, tmp_path):
+    means = FunctionTransformer(lambda bags: [bag.mean(axis=0) for bag in bags])
+    study(methods={"mine": make_pipeline(means, LogisticRegression()), "guess": "majority"})
+    assert Study(read_run(tmp_path / "out")).baselines == {"guess"}
+
+
+def test_the_first_fit_is_not_charged_for_starting_numba(study):
+    class Witness(METHODS["simple-mi"].load()):
+        def fit(self, bags, y):
+            assert "numba.np.arraymath" in sys.modules  # imported by numba's first call
+            return super().fit(bags, y)
+
+    assert not study(methods=Witness()).errors

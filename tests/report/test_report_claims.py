@@ -3,7 +3,9 @@ import pytest
 from scipy import stats
 
 from milbench.report import published as paper
+from milbench.report.analysis import analyse
 from milbench.report.claims import FAILS, HOLDS, UNDECIDED, judge
+from milbench.report.findings import findings
 from milbench.report.gaps import Growth, overall_gap
 from milbench.report.intervals import estimate
 from milbench.report.run import read_run
@@ -122,3 +124,16 @@ def test_a_sweep_orders_its_levels_and_hides_no_failed_replicate(made_up, tmp_pa
     assert sweep.levels == ["2", "4", "16"]
     assert sweep.mean()[0, 0] == pytest.approx(np.mean([fit["accuracy"] for fit in run.fits[3:6]]))
     assert np.isnan(sweep.mean()[2, 0])
+
+
+def test_a_tie_on_balanced_accuracy_names_no_single_leader(made_up, tmp_path):
+    run = made_up().predicted("d", {"dbow": 2, "imk": 2})
+    run.info["datasets"]["d"]["classes"] = {"normal": 36, "tumour": 4}
+    uneven = findings(analyse(read_run(run.write(tmp_path))))[1]
+    assert "On balanced accuracy dbow and imk share the lead" in uneven.detail
+
+
+def test_repeated_splits_are_not_counted_as_more_splits(made_up, tmp_path):
+    run = made_up().predicted("d", {"dbow": 2}, repeats=2)
+    run.info["datasets"]["d"]["design"] = "splits"
+    assert "from 2 × 4 given splits" in findings(analyse(read_run(run.write(tmp_path))))[0].detail
