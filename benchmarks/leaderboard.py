@@ -90,9 +90,10 @@ def _scenarios(folds: pd.DataFrame) -> None:
     else:
         say("\nScenarios: accuracy in percent, averaged over each one's levels")
         column = "scenario"
-    means = rows.groupby(["method", column], sort=False)["accuracy"].agg(
-        lambda values: values.mean(skipna=False)
-    )
+    # A method that lacks some of a column's levels or replicates has no mean there.
+    planned = rows.drop_duplicates(["scenario", "level", "repeat"])[column].value_counts()
+    accuracy: Any = rows.groupby(["method", column], sort=False)["accuracy"]
+    means = accuracy.mean().where(accuracy.count().div(planned, level=column) == 1)
     cells: Any = {key: f"{_percent(mean) or '-'} " for key, mean in means.items()}
     by_family = rows.sort_values("family", key=lambda families: families.map(FAMILIES.index), kind="stable")
     _grid(by_family["method"].unique().tolist(), rows[column].unique().tolist(), cells, folds)

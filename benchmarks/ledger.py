@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -48,13 +49,12 @@ class Ledger:
 
     def add(self, new: "Ledger", store: Store) -> list[str]:
         """Take in a later run. Returns notes on the earlier results that do not compare with it."""
-        notes = self._set_aside(new, store)
+        notes = self._set_aside(new, store) + self._separate_versions(new)
         new = self._without_setbacks(new)
         for name, table in new.tables.items():
             redone = table if name == EXAMPLES else new.tables["folds.csv"]
             self.tables[name] = _joined(self.tables[name], table, redone)
         old, info = self.info, new.info
-        notes += self._outdated(new)
         merged = {key: old[key] | info[key] for key in ("datasets", "methods", "scenarios", "unavailable")}
         merged["commands"] = list(dict.fromkeys([*old["commands"], *info["commands"]]))
         lasting = [note for note in old["notes"] if not note.startswith(PLUGIN_FAILED)]
@@ -63,6 +63,7 @@ class Ledger:
         merged["unavailable"] = {
             n: why for n, why in merged["unavailable"].items() if n not in merged["datasets"]
         }
+        merged["settings"] = _common_settings(old["settings"], info["settings"], merged["datasets"])
         self.info = info | merged
         return notes
 
@@ -76,21 +77,34 @@ class Ledger:
         }
         return Ledger(new.info, new.tables | spared)
 
-    def _outdated(self, new: "Ledger") -> list[str]:
-        """A note on the methods that have changed while some of their earlier results remain."""
-        now, folds = new.info["methods"], self.tables["folds.csv"]
-        changed = [
-            name
-            for name, old in self.info["methods"].items()
-            if name in now and old.get("code") != now[name]["code"]
-        ]
-        stale = folds.loc[folds["method"].isin(changed) & ~folds["dataset"].isin(list(new.info["datasets"]))]
-        if stale.empty:
+    def _separate_versions(self, new: "Ledger") -> list[str]:
+        """Keep a method's name for its present code. Other code's results go by another until redone."""
+        methods, now, notes = self.info["methods"], new.info["methods"], []
+        names: dict[str, str] = {}
+        for name, about in list(methods.items()):
+            own = about.get("was", name)
+            if own in now and about.get("code") == now[own]["code"]:
+                names[name] = own
+            elif name in now:
+                names[name] = next(kept for n in count(1) if (kept := f"{name} (earlier {n})") not in methods)
+                methods[names[name]] = about | {"was": name}
+        versions = {name: about["was"] for name, about in methods.items() if "was" in about}
+        fits = new.tables["folds.csv"].drop_duplicates(_PAIR)
+        redone = [fits.loc[fits["method"] == own].assign(method=name) for name, own in versions.items()]
+        if not redone:
             return []
-        methods, datasets = (listing(stale[column].unique().tolist(), 3) for column in ("method", "dataset"))
-        return [
-            f"The results of {methods} on {datasets} are from earlier code. Run those again to update them."
-        ]
+        for file in self.tables.keys() - {EXAMPLES}:
+            rows = self.tables[file].assign(method=self.tables[file]["method"].replace(names))
+            self.tables[file] = _without(rows, pd.concat(redone), _PAIR)
+        folds = self.tables["folds.csv"]
+        for name, own in versions.items():
+            if not (left := folds.loc[folds["method"] == name, "dataset"].unique().tolist()):
+                del methods[name]
+            elif own in now:
+                notes.append(
+                    f'{own} has changed. Until run again on {listing(left, 3)}, it is "{name}" there.'
+                )
+        return notes
 
     def _set_aside(self, new: "Ledger", store: Store) -> list[str]:
         """Free each dataset name under which this ledger holds results from other data, folds or seeds."""
@@ -119,7 +133,9 @@ class Ledger:
         """Whether the new run redoes all that was done, and the store could bring the earlier fits back."""
         before, now = (part.tables["folds.csv"] for part in (self, new))
         before = before.loc[(before["dataset"] == name) & (before["status"] == "ok")]
-        covered = set(before["method"]) <= set(now.loc[now["dataset"] == name, "method"])
+        now = now.loc[now["dataset"] == name]
+        finished = set(now["method"]) - set(now.loc[now["status"] != "ok", "method"])
+        covered = set(before["method"]) <= finished
         alike = self.info["datasets"][name].get("design") == new.info["datasets"][name]["design"]
         return alike and covered and "key" in before and all(str(key) in store for key in before["key"])
 
@@ -140,6 +156,18 @@ class Ledger:
         )
         for file, rows in self.tables.items():
             self.tables[file] = rows.assign(dataset=rows["dataset"].mask(rows["dataset"] == name, to))
+
+
+def _common_settings(old: dict[str, Any], new: dict[str, Any], datasets: dict[str, Any]) -> dict[str, Any]:
+    """The settings that hold for the whole folder. Unequal seeds or protocols stand with their datasets."""
+    settings = {key: value for key, value in new.items() if old.get(key) == value}
+    for key in ("seed", "protocol"):
+        users: dict[Any, list[str]] = {}
+        for name, about in datasets.items():
+            users.setdefault(about.setdefault(key, old.get(key)), []).append(name)
+        apart = ", ".join(f"{value} ({listing(names, 3)})" for value, names in users.items())
+        settings[key] = apart if len(users) > 1 else new[key]
+    return settings
 
 
 def finish_writing(folder: Path) -> None:

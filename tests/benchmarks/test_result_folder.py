@@ -8,9 +8,11 @@ import pytest
 
 from milbench.benchmarks import rows
 from milbench.benchmarks.held_out import held_out_bag
+from milbench.benchmarks.leaderboard import print_leaderboard
 from milbench.benchmarks.store import Store
 from milbench.datasets import Bags, InputError
 from milbench.report import ReportError
+from milbench.report.run import read_run
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
 
@@ -159,3 +161,36 @@ def test_a_failed_attempt_does_not_replace_the_same_fit_done_earlier(study, tmp_
     again = study(methods="centroid:pause=0.2", folds=2, time_limit=0.01)
     assert again.errors
     assert again.folds.equals(done.folds) and again.predictions.equals(done.predictions)
+
+
+def test_a_run_that_fails_supersedes_nothing(study):
+    study(methods="centroid:pause=0.2", folds=2)
+    results = study(methods="centroid:pause=0.2", folds=2, seed=1, time_limit=0.01)
+    assert results.summary.set_index("dataset")["n_ok"].to_dict() == {"toy (earlier 1)": 2, "toy": 0}
+
+
+def test_two_versions_of_a_method_never_share_a_name(study, toy):
+    both = [toy.toy(), replace(toy.toy(), name="other")]
+    study(both, {"mine": "centroid"})
+    results = study(both[0], {"mine": "dice"})
+    assert set(pairs(results)) == {("toy", "mine"), ("other", "mine (earlier 1)")}
+    assert set(results.predictions["method"]) == set(results.info["methods"]) == {"mine", "mine (earlier 1)"}
+    whole = {("toy", "mine"): 3, ("other", "mine"): 3}
+    assert pairs(study(both[0], {"mine": "centroid"})) == whole
+    study(both[0], {"mine": "dice"})
+    results = study(both[1], {"mine": "dice"})
+    assert pairs(results) == whole and list(results.info["methods"]) == ["mine"]
+
+
+def test_the_settings_are_true_of_every_dataset(study, toy):
+    study()
+    results = study(replace(toy.toy(), name="other"), folds=2, seed=1)
+    assert results.info["settings"] == {"seed": "0 (toy), 1 (other)", "protocol": "standard"}
+
+
+def test_the_terminal_averages_no_scenario_over_some_of_its_levels(study, tmp_path, capfd):
+    study((), scenarios=["gaps", "beach:concepts=2"], repeats=1)
+    study((), "dice", scenarios="beach:concepts=3", repeats=1)
+    print_leaderboard(read_run(tmp_path / "out"))
+    rows = [line.split() for line in capfd.readouterr().out.splitlines()]
+    assert {row[0]: row[-1] for row in rows[-2:]} == {"centroid": "-", "dice": "-"}
