@@ -60,7 +60,7 @@ def labelled_rows(table: Table, roles: Roles, options: Options) -> Instances:
     if roles.instance_label is not None:
         _add_instance_labels(rows, roles.instance_label, options)
     if roles.group is not None:
-        rows.groups = read_patients(table, roles.group)
+        rows.groups = read_patients(table, roles.group, roles.bag)
     rows.notes = table_notes(table, roles, options)
     if len({name.casefold() for name in ids}) < len(ids):
         rows.notes["messages"].append("Some bag ids differ only in letter case. They are different bags.")
@@ -75,9 +75,11 @@ def table_notes(table: Table, roles: Roles, options: Options) -> dict[str, Any]:
     return {"columns": roles.titles(), "ignored_columns": ignored, "messages": messages}
 
 
-def read_patients(table: Table, column: Column) -> np.ndarray:
-    advice = "Fill it in, or do without patients: --drop-column."
-    table.refuse_gaps(column, column.missing_labels, "patient", advice)
+def read_patients(table: Table, column: Column, bag: Column) -> np.ndarray:
+    """`NA` is a gap, unless the patient is named after a bag of that id."""
+    if (gaps := column.missing_labels).any():
+        gaps &= np.array(column.texts) != np.array(bag.texts)
+        table.refuse_gaps(column, gaps, "patient", "Fill it in, or do without patients: --drop-column.")
     _refuse_rounded_ids(table, column)
     return merge_spellings(column.texts)
 

@@ -64,7 +64,7 @@ def read_labels(source: Any, ids: Sequence[str], options: Options) -> LabelTable
             raise InputError(f"Column {roles.label} has no labels.")
         owners = [matched[typed[row]] for row in rows]
         labels = _by_id(owners, parse_labels([texts[row] for row in rows]), "labels")
-        groups = roles.group and _by_id(owners, _patients(table, roles.group, rows), "patients")
+        groups = roles.group and _by_id(owners, _patients(table, roles.group, roles.bag, rows), "patients")
         skipped |= {name: "no label" for name in matched.values() if name not in labels}
         return LabelTable(labels, groups, skipped, _notes(table, roles, options))
 
@@ -155,9 +155,9 @@ def _unmatched(
     return dict.fromkeys(rows, "no features") | dict.fromkeys(bags, "not in the label table")
 
 
-def _patients(table: Table, column: Column, rows: list[int]) -> np.ndarray:
-    part = Column(column.name, column.number, column.cells.take(rows))
-    return read_patients(Table([part], table.rows[rows]), part)
+def _patients(table: Table, patient: Column, bag: Column, rows: list[int]) -> np.ndarray:
+    parts = [Column(column.name, column.number, column.cells.take(rows)) for column in (patient, bag)]
+    return read_patients(Table(parts, table.rows[rows]), *parts)
 
 
 def _by_id(owners: list[str], values: np.ndarray, what: str) -> dict[str, Any]:

@@ -63,6 +63,14 @@ def test_an_instance_label_of_minus_one_is_unknown_only_beside_zero(stored, read
     assert [each.tolist() for each in marks] == [*read, [-1, -1]]
 
 
+def test_a_patient_may_be_named_after_a_slide_called_na(tmp_path, write):
+    ids = ["001", "1e5", "NA"]
+    for name in ids:
+        np.save(tmp_path / f"{name}.npy", np.eye(2))
+    table = write("case_id,slide_id,label\n" + "".join(f"{name},{name},{len(name)}\n" for name in ids))
+    assert load(tmp_path, table).groups.tolist() == ids
+
+
 def test_pt_files(tmp_path):
     import torch
 
