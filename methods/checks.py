@@ -16,6 +16,7 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
 from ..datasets.bags import Bags
+from ..datasets.errors import InputError
 from .blocks import sharing
 from .check_support import (
     FEATURES,
@@ -52,6 +53,8 @@ def run_checks(spec: str) -> list[tuple[str, CheckError | None]]:
     # A bad name or setting is bad input, not a failed check.
     if hasattr(model := make(), "check_settings"):
         model.check_settings()
+    if not hasattr(model, "get_params"):
+        raise InputError(f"{spec} has no get_params. To check it, derive it from BaseEstimator.")
     return [(name, _attempt(check, make)) for name, check in CHECKS.items()]
 
 

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from rich.console import Console
+from sklearn.base import BaseEstimator
 
 from milbench.benchmarks import leaderboard, terminal
 from milbench.benchmarks.selection import Request, select
 from milbench.benchmarks.settings import Settings
 from milbench.benchmarks.suites import SUITES
 from milbench.datasets import DATASETS
-from milbench.methods import METHODS
+from milbench.methods import METHODS, register
 from milbench.report.run import Run
 from milbench.report.tables import read_csv
 
@@ -98,8 +99,11 @@ def test_list_shows_plugins(command, kind, name):
 
 def test_check_passes_a_good_method_and_fails_a_bad_one(command, toy):
     assert command("check", "majority")[0] == 0
-    status, output, _ = command("check", "faulty")
-    assert status == 1 and "FAILED" in output and "Traceback" in output
+    status, _, message = command("check", "faulty")
+    assert status == 2 and "BaseEstimator" in message
+    register("derived", family="ES")(type("Derived", (toy.Faulty, BaseEstimator), {}))
+    status, output, _ = command("check", "derived:fault=raise")
+    assert status == 1 and "FAILED" in output and "out of ideas" in output and "Traceback" in output
 
 
 def test_help_and_lists_import_no_heavy_library():
