@@ -23,8 +23,9 @@ Training = Callable[[Bags, np.ndarray, int], Scorer]
 
 _PAPER = Recipe()
 _INSTALL = "pip install --no-deps torchmil==1.0.2 tensordict einops tqdm orjson pyvers"
-# Patches a slide, training slides and epochs; the peer takes about a minute over both.
-_COHORTS = ((1000, 48, 6), (10_000, 24, 2))
+# Patches a slide, training slides, and a lesion contrast so faint that a worse fit shows in the AUC.
+_COHORTS = ((1000, 48, 0.25), (10_000, 24, 0.35))
+_SEEDS, _EPOCHS, _TEST_SLIDES = 4, 6, 48
 
 
 def compare(small: bool) -> Iterator[Comparison]:
@@ -33,9 +34,12 @@ def compare(small: bool) -> Iterator[Comparison]:
     except ImportError:
         raise MissingPeerError("torchmil", _INSTALL) from None
     peer = partial(_train_peer, CLAM_SB)
-    for patches, slides, epochs in ((100, 8, 1),) if small else _COHORTS:
-        split = generate("slides", seed=0, slides=slides, test_slides=slides, patches=patches, features=1024)
-        yield _row(f"CLAM epoch, {patches:,} patches × 1,024", 2, [split], epochs, peer)
+    for patches, slides, contrast in ((100, 8, 1.0),) if small else _COHORTS:
+        sizes = {"slides": slides, "test_slides": _TEST_SLIDES, "patches": patches, "features": 1024}
+        splits = [
+            generate("slides", seed, contrast=contrast, **sizes) for seed in range(1 if small else _SEEDS)
+        ]
+        yield _row(f"CLAM epoch, {patches:,} patches × 1,024", 2, splits, 1 if small else _EPOCHS, peer)
     musk = load("musk1")
     splits = [(musk.subset(train), musk.subset(test)) for train, test in folds(musk, 2 if small else 5)]
     yield _row("CLAM epoch, Musk1", 10, splits, 1 if small else 20, peer)
@@ -45,7 +49,7 @@ def _row(work: str, target: float, splits: list[Any], epochs: int, peer: Trainin
     results = np.mean([_measure(train, test, epochs, peer) for train, test in splits], axis=0)
     seconds, peer_seconds, auc, peer_auc = results.tolist()
     note = (
-        f"Mean of {epochs} epochs over {len(splits[0][0])} scaled bags in memory, with layers of "
+        f"Mean of {len(splits)} fits of {epochs} epochs on {len(splits[0][0])} scaled bags, with layers of "
         f"{_PAPER.hidden} and {_PAPER.attention_width}. The peer takes one bag a step, as in the paper; "
         "our batch, precision and backward pass are the standard protocol's."
     )

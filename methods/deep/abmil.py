@@ -21,6 +21,10 @@ class GatedAttention(Network):
         super().__init__(shape)
         self.gates = nn.Linear(shape.hidden, 2 * shape.attention)  # V above U, so one product serves both
         self.scorer = nn.Linear(shape.attention, branches)
+        # From PyTorch's smaller default, attention starts nearly flat and is slow to find a faint lesion.
+        # Several branches keep that default: a bolder start can lock one onto avoiding its own lesion.
+        if branches == 1:
+            nn.init.xavier_normal_(self.scorer.weight)
 
     def heads(self, hidden: Tensor, dropout: Dropout) -> list[Tensor]:
         content, gate = self.gates(hidden).chunk(2, dim=1)

@@ -21,7 +21,7 @@ from .holdout import given_validation, hold_out
 from .inputs import Inputs
 from .network import Network, Shape
 from .passes import instance_values
-from .recipe import Recipe, standard_recipe
+from .recipe import FEWEST_SAMPLED, Recipe, standard_recipe
 from .trainer import Trainer
 
 _GLOBAL_GENERATOR = threading.Lock()
@@ -144,10 +144,9 @@ class NetworkClassifier(BagClassifier):
         self.network_, self.losses_ = network.cpu(), trainer.losses
         self.layout_: dict[str, Any] = {}
         self.params_ |= asdict(recipe) | trainer.history() | {"precision": str(dtype).removeprefix("torch.")}
-        if recipe.gradient_share < 1:
-            self.params_["cap_gradient"] = (
-                f"sampled from {recipe.gradient_share:.1%} of each step's instances"
-            )
+        if trainer.has_sampled:
+            share = f"{recipe.gradient_share:.1%} of a large step's instances"
+            self.params_["cap_gradient"] = f"sampled from {share}, and at least {FEWEST_SAMPLED:,}"
 
     def _recipe(self, sizes: np.ndarray) -> Recipe:
         settings = {field.name: getattr(self, field.name) for field in fields(Recipe)}

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+FEWEST_SAMPLED = 1024
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -21,7 +23,7 @@ class Recipe:
         patience: epochs without a lower held-out loss before training stops.
         final_share: the share of `max_epochs` that follows the early stop. It trains on all bags, the
             held-out ones too, while the learning rate falls to zero.
-        gradient_share: the share of a step's instances that the backward pass samples.
+        gradient_share: the share of a large step's instances that the backward pass samples.
     """
 
     soft_clip: float = 0.0
@@ -36,6 +38,13 @@ class Recipe:
     patience: int = 20
     final_share: float = 0.0
     gradient_share: float = 1.0
+
+    def share_of(self, instances: int) -> float:
+        """The share that the backward pass samples from a step of this size.
+
+        A small sample is noisy enough to cost accuracy, and one of over a third saves no time.
+        """
+        return 1.0 if instances < 3 * FEWEST_SAMPLED else max(self.gradient_share, FEWEST_SAMPLED / instances)
 
 
 def standard_recipe(sizes: np.ndarray, typed: dict[str, Any]) -> Recipe:

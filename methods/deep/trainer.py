@@ -19,7 +19,7 @@ class Trainer:
 
     def __init__(self, network: Network, feed: Feed, weights: np.ndarray, recipe: Recipe, seed: int) -> None:
         self.network, self.feed, self.weights, self.recipe = network, feed, weights, recipe
-        self.epochs = 0
+        self.epochs, self.has_sampled = 0, False
         self.losses: list[float] = []
         self._all = np.arange(len(weights))
         self._rng = np.random.default_rng(seed)
@@ -58,7 +58,9 @@ class Trainer:
     def _step(self, positions: np.ndarray, pace: float) -> None:
         batch = self.feed.batch(positions)
         dropout = Dropout(self.recipe.dropout, len(batch.instances), self._generator)
-        backward(self.network, batch, dropout, self.recipe.gradient_share)
+        share = self.recipe.share_of(len(batch.instances))
+        self.has_sampled |= share < 1
+        backward(self.network, batch, dropout, share)
         self._adam.step(pace * self.recipe.learning_rate)
 
     def _until_stale(self, train: np.ndarray, feed: Feed, held_out: np.ndarray, limit: int) -> None:

@@ -101,7 +101,18 @@ def test_the_standard_recipe_meets_the_papers_on_a_large_cohort():
     assert musk.batch_size >= 16 and musk.hidden == 64 and musk.gradient_share == 1
 
 
-def test_a_fit_neither_reads_nor_moves_the_global_generator():
+@pytest.fixture
+def small_samples(monkeypatch):
+    monkeypatch.setattr("milbench.methods.deep.recipe.FEWEST_SAMPLED", 1)
+
+
+def test_only_large_steps_are_sampled_and_never_thinly():
+    recipe = standard_recipe(np.full(300, 10_000), {})
+    assert [size * recipe.share_of(size) for size in (500, 3000, 4096, 16_000)] == [500, 3000, 1024, 2000]
+    assert "cap_gradient" not in quick(gradient_share=0.5).fit(*witnesses()).params_
+
+
+def test_a_fit_neither_reads_nor_moves_the_global_generator(small_samples):
     bags, y = witnesses()
     scores = []
     for seed in (1, 2):
@@ -143,7 +154,7 @@ def test_bfloat16_is_chosen_only_for_large_steps_on_hardware_that_has_it(monkeyp
         assert hardware.training_dtype("auto", cpu, work) == dtype
 
 
-def test_the_shortcuts_still_learn():
+def test_the_shortcuts_still_learn(small_samples):
     train, test = generate("slides", seed=0, slides=40, test_slides=20)
     model = create("clam-sb:precision=bfloat16,gradient_share=0.25", random_state=0, positive="tumour")
     model.fit(train.bags, train.labels, train.groups)
