@@ -89,13 +89,15 @@ class Ledger:
                 names[name] = next(kept for n in count(1) if (kept := f"{name} (earlier {n})") not in methods)
                 methods[names[name]] = about | {"was": name}
         versions = {name: about["was"] for name, about in methods.items() if "was" in about}
-        fits = new.tables["folds.csv"].drop_duplicates(_PAIR)
-        redone = [fits.loc[fits["method"] == own].assign(method=name) for name, own in versions.items()]
-        if not redone:
+        if not versions:
             return []
+        fits = new.tables["folds.csv"].drop_duplicates(_PAIR)
+        redone = pd.concat(
+            fits.loc[fits["method"] == own].assign(method=name) for name, own in versions.items()
+        )
         for file in self.tables.keys() - {EXAMPLES}:
             rows = self.tables[file].assign(method=self.tables[file]["method"].replace(names))
-            self.tables[file] = _without(rows, pd.concat(redone), _PAIR)
+            self.tables[file] = _without(rows, redone, _PAIR)
         folds = self.tables["folds.csv"]
         for name, own in versions.items():
             if not (left := folds.loc[folds["method"] == name, "dataset"].unique().tolist()):

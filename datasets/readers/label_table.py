@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -102,15 +103,19 @@ def _in_memory(source: Any) -> Table:
 def _id_column(roles: Roles, ids: Sequence[str]) -> Column:
     """The best match among columns named like an id; else the one column of unique values that matches."""
 
+    @cache
+    def matched(column: Column) -> dict[str, int]:
+        return match_ids(column.distinct, ids)
+
     def matches(column: Column) -> int:
-        return len(match_ids(column.distinct, ids))
+        return len(matched(column))
 
     slides, patients = roles.named(*names.BAG), roles.patients()
     if slides:
         best = max(slides, key=matches)
         # Bare numbers, such as a running number beside the slide's, can each match every file.
         rivals = [each for each in slides if matches(each) == matches(best)]
-        if len({_bags_by_row(each, ids) for each in rivals}) > 1:
+        if len({tuple(map(matched(each).get, each.texts)) for each in rivals}) > 1:
             raise undecided("bag", rivals)
         # Files named after patients. Where ids are bare numbers, chance matches must not decide that.
         return best if matches(best) else max([best, *patients], key=matches)
@@ -122,10 +127,6 @@ def _id_column(roles: Roles, ids: Sequence[str]) -> Column:
             f"No column holds the bags' ids, such as {listing(ids, 3)}. Name it with --bag-column."
         )
     return column
-
-
-def _bags_by_row(column: Column, ids: Sequence[str]) -> tuple[int | None, ...]:
-    return tuple(map(match_ids(column.distinct, ids).get, column.texts))
 
 
 def _last_column_left(table: Table, roles: Roles) -> Column:

@@ -1,7 +1,6 @@
 """The cells of feature columns as numbers, under one decimal mark for the whole table."""
 
 from concurrent.futures import ThreadPoolExecutor
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -46,10 +45,9 @@ def read_numbers(table: Table, columns: list[Column]) -> np.ndarray:
         mark = _decimal_mark(table, texts, [columns[at] for at in unusual])
         # With decimal commas, 1.234 is a thousand and more, so the plain columns are read again.
         again = range(len(columns)) if mark == "," and table.separator else unusual
-        for at, parsed in zip(
-            again, pool.map(_parse, (columns[at].cells for at in again), repeat(mark)), strict=True
-        ):
-            values[at] = parsed
+        parsed = pool.map(lambda at: _parse(columns[at].cells, mark), again)
+        for at, numbers in zip(again, parsed, strict=True):
+            values[at] = numbers
     for column, numbers in zip(columns, values, strict=True):
         if not np.isfinite(numbers).all():
             _refuse(table, column, ~np.isfinite(numbers))

@@ -33,6 +33,7 @@ def test_a_cluster_that_loses_a_worker_equals_a_local_run(processes, study, tmp_
     (tmp_path / "hold").write_text("60")
     run = processes.run(*chosen, "--folds", 8, "--repeats", 5, "--scheduler", address, "--out", "out")
     processes.wait_until(lambda: saved() >= 5 and processes.workers(of=doomed))
+    assert saved() < 100
     doomed.kill()
     (tmp_path / "hold").unlink()
     output = run.communicate(timeout=120)[0]
